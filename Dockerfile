@@ -3,7 +3,7 @@ ARG BASE=docker.io/library/debian:12.11-slim
 
 FROM ${BASE} AS python
 RUN apt-get update \
- && apt-get install -y --no-install-recommends ca-certificates python3 \
+ && apt-get install -y --no-install-recommends ca-certificates libasound2-data python3 \
  && rm -rf /var/lib/apt/lists/*
 ENV PATH=/opt/hub/bin:$PATH INSENSION_MODELS=/opt/hub/models
 

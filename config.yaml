@@ -1,5 +1,5 @@
 name: INSENSION Hub
-version: "0.1.0"
+version: "0.2.0"
 slug: insension_hub
 description: Reads the non-verbal signs of people with profound disabilities, adjusts the room and calls carers
 arch: [amd64, aarch64]
@@ -21,7 +21,8 @@ video: true
 backup: hot
 backup_pre: insension-hub backup
 backup_post: insension-hub backup --done
-backup_exclude: ["hub.db*", "history.db*", "damaged-*", "export-*"]
+# hub.db stays in, since a stopped add-on makes no copy of it.
+backup_exclude: ["history.db*", "hub.db-shm", "backup.db-partial", "damaged-*", "export-*"]
 options:
   language: auto
   managers: []

@@ -9,12 +9,13 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 import psutil
-from msgspec import json
 
-from insension_hub.messages.effects import Case, Minute, Note
+from insension_hub.messages.effects import Case, Minute
+from insension_hub.messages.journal import Entry
 from insension_hub.messages.recording import Line
 from insension_hub.rules.resident import Rules
 from insension_hub.simulation.replay import Replay
+from insension_hub.storage import snapshots
 from insension_hub.storage.history import History
 from insension_hub.storage.store import Batch, Store
 
@@ -36,10 +37,10 @@ class Stored(Replay):
 
     def deliver(self, resident, effects, now):
         for effect in effects:
-            if isinstance(effect, Note | Case | Minute):
-                self.batch.records.append((resident.id, now, effect))
+            if isinstance(effect, Entry | Case | Minute):
+                self.batch.records.append((resident, now, effect))
             if isinstance(effect, Minute):
-                self.kept.add_minute(resident.id, effect)
+                self.kept.add_minute(resident, effect)
         super().deliver(resident, effects, now)
 
 
@@ -57,7 +58,7 @@ def main():
                     hub.play(Line(t, "insension/mila/context", {"source": "camera", "objects": [f"thing {t}"]}))
                 if second == 1000:
                     hub.play(Line(t, "insension/mila/feedback", {"label": "neutral"}))
-            snapshot = hub.batch.snapshots["mila"] = json.encode(hub.household.residents["mila"].memory)
+            snapshot = hub.batch.snapshots["mila"] = snapshots.dump(hub.household.capture(["mila"], hub.now)["mila"])
             hub.store.commit(hub.batch)
             hub.batch = Batch()
             for database in (hub.store, hub.kept):

@@ -1,349 +1,249 @@
-"""One resident's core: an event and the time go in; effects and the next deadline come out."""
+"""One resident's core: an event passes each stage once, and effects and the next deadline come out."""
 
 import math
 from collections.abc import Iterable
+from dataclasses import replace
 
-from msgspec import structs
-
-from insension_hub.care import answers, devices, responses
-from insension_hub.care.alerts import describe
-from insension_hub.care.choosing import RESPONSE, Chooser
-from insension_hub.care.commons import Commons
-from insension_hub.care.devices import Device
+from insension_hub.care import concerns, dependencies
+from insension_hub.care.choosing import Chooser
 from insension_hub.care.diary import Diary
-from insension_hub.care.memory import Memory
-from insension_hub.care.outcomes import Trial
-from insension_hub.care.scene import Scene
+from insension_hub.care.episodes import Course
+from insension_hub.care.observer import Observer
+from insension_hub.care.scene import DISTRESS, REQUEST, Answer, Ruling, Scene
+from insension_hub.care.state import CareState
 from insension_hub.care.status import Status
-from insension_hub.cases.reasoner import Reasoner
-from insension_hub.context import frigate
-from insension_hub.context.knowledge import Knowledge
-from insension_hub.messages import events, texts, vocabulary
-from insension_hub.messages.effects import Case, Effect, Warn
+from insension_hub.care.switchboard import Switchboard
+from insension_hub.cases import circumstances, settings
+from insension_hub.cases.reasoner import Option, Reasoner
+from insension_hub.messages import events
+from insension_hub.messages.effects import Case, Effect
 from insension_hub.messages.events import Event, Locale, Signals
-from insension_hub.messages.teaching import Label, Refit, Retract, Retraction, Teach
+from insension_hub.messages.journal import StretchEnded
+from insension_hub.messages.teaching import Label, Refit
 from insension_hub.messages.turn import Turn
-from insension_hub.messages.words import word
-from insension_hub.recognition.assessment import Assessment
 from insension_hub.recognition.learning import Fitted
-from insension_hub.recognition.live import Recogniser
-from insension_hub.recognition.passport import Passport
-from insension_hub.rules.resident import Entry, Rules
-from insension_hub.rules.sources import sound_of
-from insension_hub.rules.values import suggest
-from insension_hub.signals import features
-from insension_hub.signals.clips import STEP_S, Chunk
-from insension_hub.signals.sources import HOLD_S, Source, Sources
-from insension_hub.signals.stream import CHUNK_S, Stream
+from insension_hub.room import frigate_sounds
+from insension_hub.room.room import Room
+from insension_hub.room.surroundings import Surroundings
+from insension_hub.rules.resident import Rules
+from insension_hub.signals.buffer import CHUNK_S
+from insension_hub.signals.clips import Chunk
+from insension_hub.signals.current import HOLD_S
 
 REFIT_EVERY_CHUNKS = 240
-_MOST_PASSES = 6
-_ASKED_KEPT = 10
 
 
-class RulesChanged(Event, frozen=True):
-    rules: Rules
+class BrokenTurnError(Exception):
+    """A stage failed. What the stages before it asked for is still to be done."""
+
+    def __init__(self, effects: list[Effect]) -> None:
+        super().__init__("a turn was broken off")
+        self.effects = effects
 
 
 class Resident:
     """Touches no network, disk or clock. A driver calls `handle` with every event, and at `deadline` with none."""
 
     def __init__(
-        self, resident_id: str, rules: Rules, commons: Commons, memory: Memory | None = None, cases: Iterable[Case] = ()
+        self,
+        resident_id: str,
+        rules: Rules,
+        room: Room,
+        switchboard: Switchboard,
+        state: CareState,
+        cases: Iterable[Case] = (),
     ) -> None:
-        self.id, self.rules = resident_id, rules
+        self.id, self.rules, self.room = resident_id, rules, room
         self.deadline = -math.inf
         self.locale = Locale()
-        self.memory = memory or Memory()
-        self.memory.resume()
-        self.room = Knowledge(rules)
+        self.state = state
+        self.surroundings = Surroundings(room, rules, state.true_since, state.attention.situation)
+        self.observer = Observer(state.observed)
+        self.reasoner = Reasoner(cases)
         self.status = Status()
-        self.devices: dict[str, Device] = {}
-        self.sources = Sources(self.memory.sources)
-        self.chooser = Chooser(self.memory, Reasoner(cases), self.sources)
-        self.stream = Stream()
-        self.recogniser = Recogniser()
-        self._commons = commons
-        self._passport, self._diary = Passport(), Diary()
-        self.instruction: str | None = None
-        """What the passport says to do about what she shows now."""
-        self._watched_since: float | None = None
-        self._switched_off: set[str] = set()
-        self.advice: dict[str, tuple[str, ...]] = {}
-        """What each source says is wrong with it."""
-        self._company: set[str] = set()
-        self._enjoying: tuple[float, list[str], bool] | None = None
+        self.scene: Scene | None = None
+        """That of the latest turn."""
+        self._switchboard = switchboard
+        self._diary = Diary()
+        self._adopted: Rules | None = None
+        self._awaits_models = state.at is not None
         self._chunks, self._refit_after = 0, 2
-        self._adopt(rules)
 
     @property
     def entities(self) -> set[str]:
-        """The Home Assistant entities that it follows."""
-        members = (
-            member for name in self.rules.devices if name in self.devices for member in self.devices[name].members
-        )
-        undoing = (entity for run in self.memory.responses.running for entity in run.changes)
-        return {*self.rules.entities, *members, *undoing}
+        """The Home Assistant entities that are her devices."""
+        devices = self.room.devices
+        members = (member for name in self.rules.devices for member in devices.members(name))
+        held = (hold.device for run in self.state.runs.running if not run.by_topic for hold in devices.held_by(run.id))
+        return {*self.rules.devices, *members, *held}
 
-    @property
-    def known_signs(self) -> tuple[str, ...]:
-        """Those that were taught, that a source reports now, and that the hub's own cameras can report."""
-        return (*self.recogniser.knowhow.signs, *self.sources.strengths(), *vocabulary.SIGNS)
+    def move(self, rules: Rules, room: Room) -> None:
+        """The next turn takes these up."""
+        self.rules, self.room = rules, room
+
+    def capture(self, now: float) -> CareState:
+        room, true_since = self.room.memory_for(self.id), self.surroundings.true_since
+        return replace(self.state, at=now, room=room, true_since=true_since, observed=self.observer.observed)
+
+    def chooser(self, scene: Scene) -> Chooser:
+        runs = self.state.runs
+        return Chooser(scene, self.reasoner, self.observer.signals, runs.keys, runs.records, self.state.likes)
 
     def handle(self, event: Event, now: float) -> list[Effect]:
         if type(event) is Signals:
-            signals = self.sources.complete(event, now)
-            changed = self.sources.take(signals, now + (signals.hold or HOLD_S))
-            if self._watched_since is not None:
-                self.stream.add(signals, now)
-                if now >= self.recogniser.due_at:
-                    window = features.describe(self.stream.window(now + STEP_S), self.room.holding)
-                    changed |= self.recogniser.judge(window, now)
-            if not changed and now < self.deadline:
+            is_microphone = self.rules.declared_sources.get(event.source) == "microphone"
+            signals = self.room.sources[self.id].hear(event, now, is_microphone=is_microphone)
+            if not self.observer.hear(signals, now, self.state.attention, self.surroundings) and now < self.deadline:
                 return []
-        turn = Turn(self.id, now, self.locale)
-        self._take(event, turn)
-        # A later part of a pass can give an earlier one something to do, such as a failed response that calls a carer.
-        for _ in range(_MOST_PASSES):
-            before, turn.deadline = len(turn.effects), math.inf
-            self._pass(self._look(turn))
-            if len(turn.effects) == before:
-                break
-        self._keep_history(turn)
+        turn = Turn(self.id, now, event if isinstance(event, Locale) else self.locale)
+        try:
+            self._prepare(event, turn)
+            self.scene = self._look(event, turn)
+            self._care(self.scene)
+        except Exception as error:
+            raise BrokenTurnError(turn.effects) from error
         self.deadline = turn.deadline
         return turn.effects
 
-    def _keep_history(self, turn: Turn) -> None:
-        """A label needs its frames in the history first. A refit now and then follows her ordinary range."""
-        since = self.stream.unsaved_since
-        labelled = any(isinstance(effect, Label) for effect in turn.effects)
-        if since is not None and (labelled or turn.reached(since + CHUNK_S)):
-            if chunk := self.stream.take_chunk(turn.now, turn.locale.offset):
-                turn.effects.insert(0, Chunk(chunk))
-            if (likes := sorted(self.chooser.likes()[:10])) or "likes" in self.status.retained:
-                self.status.keep(turn, "likes", {"likes": likes})
-            self._chunks += 1
-            if self._chunks >= self._refit_after:
-                self._chunks, self._refit_after = 0, min(2 * self._refit_after, REFIT_EVERY_CHUNKS)
-                turn.emit(Refit())
-
-    def _adopt(self, rules: Rules) -> None:
-        for name in self.rules.sources.keys() - rules.sources.keys():
-            self.sources.forget(name)
-            self.sources.forget(sound_of(name))
-        self.rules = rules
-        self.room.adopt(rules)
-        self.sources.watch(rules.signs)
-        self._passport.adopt(rules.passport)
-        self.chooser.adopt(rules)
-        if not rules.frigate:
-            self.sources.drop(frigate.SOURCE)
-        episodes = self.memory.episodes
-        episodes.causes = [cause for cause in episodes.causes if cause.learned or set(cause.signs) <= set(rules.signs)]
-
-    def _take(self, event: Event, turn: Turn) -> None:
+    def _prepare(self, event: Event, turn: Turn) -> None:
+        """What changes the core itself: new rules, a new place or time, new models, a restart."""
+        if self._adopted is not self.rules or turn.locale.zone != self.locale.zone:
+            self._adopt(turn)
+        self.locale = turn.locale
         match event:
-            case events.Sighting() | events.RoomMessage() | events.Recalled():
-                self.room.take(event, turn)
-            case events.EntityState():
-                self._take_entity(event, turn)
-            case RulesChanged(rules):
-                if rules.learn_from != self.rules.learn_from:
-                    self.memory.likes.seen.clear()
-                self._adopt(rules)
-                turn.emit(Refit())
-            case Fitted(knowhow):
-                self.recogniser.adopt(knowhow)
-                self.memory.episodes.keep_causes(knowhow.feelings is not None)
-            case Retract(label, by):
-                turn.emit(Retraction(label))
-                turn.note("retraction", by, id=label)
-            case Locale():
-                self.locale = turn.locale = event
-            case events.Pause(seconds, by):
-                self.memory.paused_until = turn.now + seconds if seconds else None
-                turn.note("pause", by, seconds=seconds)
-            case events.Health(source, advice) if source in self.sources.known:
-                self.advice[source] = advice
-            case events.SetSituation():
-                self._set_situation(event, turn)
-            case _ if type(event) not in (Event, Signals):
-                self._take_news(event, self._look(turn))
+            case Fitted(models):
+                self.observer.recogniser.adopt(models)
+                self._awaits_models = False
+            case events.Health():
+                self.room.sources[self.id].hear_health(event, turn.now)
+            case events.Journalled(entry):
+                turn.emit(entry)
+            case events.Resumed(stopped_at) if self.state.at is not None and turn.now - self.state.at > HOLD_S:
+                self.state.lose_sight(self.state.at, turn.now)
+                self.observer.passport.lose_sight(self.state.at)
+                turn.emit(StretchEnded("hub_off", round(turn.now - max(stopped_at, self.state.at), 1)))
 
-    def _take_news(self, event: Event, scene: Scene) -> None:
-        memory = self.memory
-        match event:
-            case events.AlertAnswered():
-                answers.answer_alert(scene, self.chooser, event)
-            case events.CommandAnswered():
-                answers.answer_command(scene, self.chooser, event)
-            case events.TestAlert(carer, by):
-                scene.turn.note("test", by, carer=carer)
-                memory.faults.test(scene, memory.alerts, carer)
-            case events.Journalled(kind, details, by):
-                scene.turn.note(kind, by, **details)
-            case Teach():
-                memory.teaching.take(scene, event, memory.sources, self.recogniser.knowhow.lexicon)
-            case events.CallFailed(command, reason):
-                for run in memory.responses.running:
-                    if run.id == command and run.ending is None:
-                        run.failure = reason
-            case events.PushFailed(alert_id) if alert := memory.alerts.get(alert_id):
-                memory.alerts.skip_carer(scene, alert)
-            case events.Trouble(cause, None):
-                memory.faults.end(scene, memory.alerts, cause)
-            case events.Trouble(cause, str(message), after):
-                memory.faults.report(scene, cause, message, after=after)
+    def _adopt(self, turn: Turn) -> None:
+        rules, state = self.rules, self.state
+        if self._adopted and rules.learn_from != self._adopted.learn_from:
+            state.likes.forget()
+        self.surroundings.adopt(self.room, rules)
+        self.observer.adopt(rules)
+        state.runs.adopt(rules)
+        options = [
+            Option(state.runs.keys[name], circumstances.belief_name(each.likely_when), settings.written(each.call))
+            for name, each in rules.responses.items()
+        ]
+        self.reasoner.consider(options, rules.learning_starts(turn.locale.zone))
+        self._switchboard.enrol(self.id, (carer.reached_by for carer in rules.carers))
+        listens_to_frigate = [frigate_sounds.SOURCE] if rules.frigate and rules.frigate.sounds else []
+        for name in (*rules.declared_sources, *listens_to_frigate):
+            self.room.sources[self.id].expect(name, turn.now)
+        self._adopted = rules
+        turn.emit(Refit())
 
-    def _take_entity(self, event: events.EntityState, turn: Turn) -> None:
-        self.room.take(event, turn)
-        old, new = self.devices.get(event.entity), devices.device(event)
-        self.devices[event.entity] = new
-        in_room = event.entity not in self.rules.devices and event.entity in self.rules.entities
-        if new.available and (not in_room or any(event.entity in run.changes for run in self.memory.responses.running)):
-            scene = self._look(turn)
-            if self.memory.responses.notice(scene, old, new, live=not event.resync) and old:
-                answers.learn_from_hand(scene, self.chooser, old, new)
-
-    def _set_situation(self, event: events.SetSituation, turn: Turn) -> None:
-        name = self.rules.situation_named(event.name)
-        if name is None and event.seconds:
-            turn.emit(
-                Warn(f"{self.id}: there is no situation {event.name!r}. {suggest(event.name, self.rules.situations)}")
-            )
-            return
-        self.memory.situation = (name, turn.now + event.seconds) if name and event.seconds else None
-        turn.note("situation", event.by, name=name, seconds=event.seconds)
-
-    def _look(self, turn: Turn) -> Scene:
+    def _look(self, event: Event, turn: Turn) -> Scene:
         """Bring the room and her signs up to date, and say how she seems."""
-        memory, rules, room = self.memory, self.rules, self.room
-        if memory.paused_until is not None and turn.reached(memory.paused_until):
-            memory.paused_until = None
-        if memory.situation and turn.reached(memory.situation[1]):
-            memory.situation = None
-        room.update(turn, memory.situation[0] if memory.situation else None)
-        if room.frigate and (heard := room.frigate.heard(turn)):
-            self.sources.take(self.sources.complete(heard, turn.now), math.inf)
-        elif room.frigate:
-            self.sources.drop(frigate.SOURCE)
-        self.sources.expire(turn)
-
-        # A camera stays on when its condition cannot be read.
-        self._switched_off = {
-            name
-            for name, each in rules.sources.items()
-            if room.can_tell(each.only_when) and not room.holds(each.only_when, turn)
-        }
-        for name in rules.sources:
-            self.sources.known.setdefault(name, Source(turn.now))
+        rules, attention, room = self.rules, self.state.attention, self.surroundings
+        answer = self._answer(event, turn) if isinstance(event, events.AlertAnswered) else None
+        ruling = self._ruling(event, turn) if isinstance(event, events.CommandAnswered) else None
+        if answer and answer.counts and answer.closes and answer.subject.startswith(dependencies.SOURCE):
+            self._forget_if_undeclared(answer.subject.partition("/")[2])
+        attention.hear(event, rules, turn)
+        room.update(turn, attention.chosen[0] if attention.chosen else None)
+        attention.follow(room.situation, event, rules, turn)
+        seems = self.observer.assess(turn, rules, attention, room)
         timing = rules.timings[room.situation]
-        away = room.situation is not None and not rules.situations[room.situation].watch
-        paused = memory.paused_until is not None
-        if away or paused:
-            self._watched_since = None
-        elif self._watched_since is None:
-            self._watched_since = turn.now
-        if self.sources.silent or self._watched_since is None:
-            self.recogniser.lose_sight()
-        signs = {} if away else self.recogniser.named_signs | self.sources.watched()
+        return Scene(
+            turn, event, rules, timing, room, self._switchboard, seems, attention.watched_since, answer, ruling
+        )
 
-        def armed(entry: Entry) -> bool:
-            return (room.last_held if entry.urgent else room.holds)(entry.only_when, turn)
-
-        entries = self._passport.read(signs, armed, timing.dwell, turn)
-        if away or paused:
-            # A pause stops the hub's own cameras. An urgent sign from any other source still calls for help.
-            entries = [entry for entry in entries if entry.urgent and not away]
-        # Signals that neither the passport nor a model can read are no usable observation.
-        readable = bool(signs or not rules.signs or self.recogniser.has_opinion or self.sources.lists)
-        seen = not (away or paused) and readable and self.sources.sees(self._needs)
-        seems = self.recogniser.assess(entries, signs, rules, seen=seen)
-        if paused:
-            seems = Assessment("paused", because=seems.because, causes=seems.causes, instruction=seems.instruction)
-        return Scene(turn, rules, timing, room, self.devices, self._commons, seems, self._watched_since)
-
-    def _stated_needs(self) -> tuple[str, ...]:
-        needs = self.rules.situations[self.room.situation].needs if self.room.situation else None
-        return self.rules.needs if needs is None else needs
-
-    @property
-    def _needs(self) -> tuple[str, ...]:
-        """The sources of which one must see her: those named, or else her cameras that are on."""
-        return self._stated_needs() or tuple(name for name in self.rules.cameras if name not in self._switched_off)
-
-    def expects(self, source: str) -> bool:
-        """Whether a source's silence is a fault."""
-        stated = self._stated_needs()
-        return source.removesuffix(sound_of("")) not in self._switched_off and (not stated or source in stated)
-
-    def _pass(self, scene: Scene) -> None:
-        memory, alerts = self.memory, self.memory.alerts
-        company = {*scene.room.people, *map(word, scene.room.carers_in_room(scene.turn))}
-        if company - self._company or scene.watched_since is None:
-            memory.outcomes.disturb()
-        self._company = company
-        course = memory.episodes.step(scene, alerts, self.chooser)
-        memory.outcomes.step(scene, self.chooser.reasoner, course)
-        memory.requests.step(scene, alerts, self.chooser)
-        episode = memory.episodes.current
-        for run in memory.responses.step(scene, memory.faults, self.chooser.keys):
-            memory.outcomes.abandon(run.id)
-            memory.requests.met = False
-            if episode and episode.command == run.id:
-                episode.unaided = True
-        if episode and episode.alert and episode.alert not in memory.asked:
-            asked = Trial(episode.alert, "", episode.context, episode.opened + scene.turn.locale.offset)
-            memory.asked = dict([*memory.asked.items(), (episode.alert, asked)][-_ASKED_KEPT:])
-        self._watch_for_faults(scene)
-        alerts.step(scene)
-        if self.rules.hints:
-            memory.teaching.give_hints(scene, [run.response for run in memory.responses.running], memory.sources)
-        self._count_likes(scene)
+    def _care(self, scene: Scene) -> None:
+        """The stages, left to right."""
+        state, models = self.state, self.observer.recogniser.models
+        running = [run.response for run in state.runs.active]
+        state.evidence.step(scene, in_episode=state.episodes.is_pursuing(scene))
+        course = state.episodes.step(
+            scene, state.evidence, has_model=self._awaits_models or models.feelings is not None
+        )
+        state.requests.step(scene, something_runs=bool(running))
+        help_ = state.helping.step(self.chooser(scene), course, state.requests.latest, running)
+        outturn = state.runs.step(scene, help_.orders, protest=state.requests.is_protesting)
+        state.sight.step(scene)
+        state.faults.step(scene, outturn, models.signs)
+        state.alerts.step(scene, self._concerns(scene, course), approval_refused=help_.approval_refused)
+        # Learning and showing come last, so that no fault in them can keep a carer from being called.
+        state.trials.note_occasion(scene, DISTRESS, state.helping.for_episode)
+        state.trials.note_occasion(scene, REQUEST, state.helping.for_request)
+        state.trials.step(
+            scene, self.reasoner, state.runs.keys, course, state.helping.for_episode, help_.orders, outturn
+        )
+        state.teaching.step(scene, running, self._false_alarm_from(scene.answer))
         self._show(scene)
+        self._keep_history(scene.turn, at_once=isinstance(scene.event, events.SaveHistory))
 
-    def _watch_for_faults(self, scene: Scene) -> None:
-        faults, alerts = self.memory.faults, self.memory.alerts
-        faults.watch_sources(scene, alerts, self.sources, self.expects)
-        if feed := scene.room.frigate:
-            cause = f"stuck:{feed.rules.camera}"
-            if feed.stuck:
-                faults.report(scene, cause, texts.STUCK_SOURCE.format(camera=feed.rules.camera))
-            else:
-                faults.end(scene, alerts, cause)
-        if faults.active and responses.has_temperature(scene):
-            faults.end(scene, alerts, responses.temperature_cause(scene))
-        faults.step(scene, alerts)
-
-    def _count_likes(self, scene: Scene) -> None:
-        if self._enjoying and scene.now > self._enjoying[0]:
-            since, things, pleased = self._enjoying
-            self.memory.likes.add(things, scene.now - since, scene.now, pleased=pleased)
-        self._enjoying = None
-        if scene.assessment.seen:
-            holding = scene.room.holding.items()
-            things = [name if value == "on" else f"{name}:{value}" for name, value in holding if type(value) is str]
-            things += [RESPONSE + run.key for run in self.memory.responses.running]
-            self._enjoying = (scene.now, things, scene.assessment.state == "pleasure")
+    def _concerns(self, scene: Scene, course: Course) -> list[concerns.Concern]:
+        state, found = self.state, []
+        if course.current and (attempt := state.helping.for_episode):
+            failed = attempt.command in state.runs.failures
+            found.append(concerns.distress(scene, course.current, attempt, has_failed=failed))
+        if state.requests.latest and (attempt := state.helping.for_request):
+            failed = attempt.command in state.runs.failures
+            found.append(concerns.request(scene, state.requests.latest, attempt, has_failed=failed))
+        return [*found, *concerns.not_working(scene, state.sight, state.faults)]
 
     def _show(self, scene: Scene) -> None:
-        seems, episodes, turn = scene.assessment, self.memory.episodes, scene.turn
-        if episodes.unconfirmed() and seems.state in ("neutral", "pleasure"):
-            seems = structs.replace(seems, state="unsure", confidence=0.0, valence=None, arousal=None, label=None)
-        self._diary.write(scene, seems)
-        self.instruction = seems.instruction
-        self.status.show(turn, seems, scene.room.situation, at_once=bool(episodes.current and seems.causes))
-        for name, source in self.rules.sources.items():
-            if source.only_when or f"capture/{name}" in self.status.retained:
-                self.status.keep(turn, f"capture/{name}", name not in self._switched_off)
-        playing = any(run.kind == "sound" for run in self.memory.responses.running)
-        if self.rules.sources or playing or "playing" in self.status.retained:
-            self.status.keep(turn, "playing", playing)
-        self.status.keep(turn, "capture", scene.watched_since is not None)
-        if turn.effects:
-            alert = self.memory.alerts.foremost()
-            self.status.keep(
-                turn,
-                "open_alert",
-                describe(alert, self.rules.name, turn.locale.language) if alert else {"kind": "none"},
-            )
+        state = self.state
+        seems = self.status.show(scene, state)
+        self._diary.write(scene, seems, state.evidence)
+        things = [run.key for run in state.runs.running]
+        pleased = seems.state == "pleasure" if seems.seen else None
+        state.likes.follow(scene.now, scene.room.holding, things, pleased=pleased)
+
+    def _keep_history(self, turn: Turn, *, at_once: bool) -> None:
+        """A label needs its frames in the history first. A refit now and then follows her ordinary range."""
+        since = self.observer.history.unsaved_since
+        labelled = any(isinstance(effect, Label) for effect in turn.effects)
+        if since is None or not (at_once or labelled or turn.wait_until(since + CHUNK_S)):
+            return
+        if chunk := self.observer.cut_history(turn.now, turn.locale.offset):
+            turn.effects.insert(0, Chunk(chunk))
+        if (likes := sorted(self.state.likes.in_words(self.state.runs.keys)[:10])) or "likes" in self.status.retained:
+            self.status.keep(turn, "likes", {"likes": likes})
+        self._chunks += 1
+        if self._chunks >= self._refit_after:
+            self._chunks, self._refit_after = 0, min(2 * self._refit_after, REFIT_EVERY_CHUNKS)
+            turn.emit(Refit())
+
+    def _answer(self, event: events.AlertAnswered, turn: Turn) -> Answer | None:
+        if (answer := self.state.alerts.answer_to(event, turn.now)) is None:
+            turn.warn(f"ignored an answer to the alert {event.alert!r}, which is not open")
+        return answer
+
+    def _ruling(self, event: events.CommandAnswered, turn: Turn) -> Ruling | None:
+        runs, command = self.state.runs, event.command
+        tried = self.state.trials.find(command) or self.reasoner.table.find(command)
+        candidates = (
+            tried.response if tried else None,
+            runs.keys.get(self.rules.response_named(command) or ""),
+            *(run.key for run in runs.running if run.id == command),
+            *(key for key, record in runs.records.items() if record.never == command),
+        )
+        if key := next((key for key in candidates if key in runs.records), None):
+            return Ruling(command, key, event.answer, event.by)
+        turn.warn(f"there is no command or response {command!r}")
+        return None
+
+    def _forget_if_undeclared(self, source: str) -> None:
+        """A carer's "resolved" for a source that stays silent means that it has been taken away."""
+        frigate = self.rules.frigate
+        if source not in self.rules.declared_sources and not (
+            source == frigate_sounds.SOURCE and frigate and frigate.sounds
+        ):
+            self.room.sources[self.id].forget(source)
+
+    def _false_alarm_from(self, answer: Answer | None) -> float | None:
+        if answer and answer.counts and answer.says == "false_alarm" and answer.subject == DISTRESS:
+            occasion = self.state.trials.occasion_of(answer)
+            return occasion.at if occasion else None
+        return None

@@ -3,18 +3,19 @@
 import re
 import time
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
+from msgspec import structs
 
 from insension_hub.annotations import elan, exports, tables
 from insension_hub.annotations.elan import Annotation
-from insension_hub.annotations.tables import Episode
+from insension_hub.annotations.tables import TableEpisode
 from insension_hub.errors import HubError
 from insension_hub.messages.teaching import LONGEST_SPAN_S, Label
-from insension_hub.messages.words import COMMUNICATIONS, FEELINGS, word
+from insension_hub.messages.words import COMMUNICATIONS, FEELINGS, Feeling, word
 from insension_hub.recognition.learning import Taught
 from insension_hub.rules.resident import Rules
 from insension_hub.signals import features
@@ -46,6 +47,12 @@ class Reading:
     @property
     def states(self) -> Counter[str]:
         return Counter(each.label.word for each in self.taught)
+
+    def placed(self, means: Mapping[str, Feeling]) -> list[Taught]:
+        """Its labels, each with the state that its word has just been said to stand under."""
+        return [
+            Taught(structs.replace(each.label, means=means.get(each.label.word)), each.clip) for each in self.taught
+        ]
 
 
 def annotations(path: Path) -> list[Annotation]:
@@ -101,7 +108,7 @@ def _label(path: Path, number: int, name: str, clip: Clip, session: str, room: d
     return Taught(label, clip)
 
 
-def _from_table(path: Path, episodes: list[Episode]) -> Reading:
+def _from_table(path: Path, episodes: list[TableEpisode]) -> Reading:
     taught = [
         _label(path, number, each.label, each.clip, each.session or each.name, {})
         for number, each in enumerate(episodes, 1)
@@ -144,7 +151,7 @@ def _roles(marked: list[Annotation], rules: Rules) -> Iterator[tuple[str, str, A
         for each in entries:
             value = word(each.value)
             ticked = value in _TICKED
-            if tier in states or value in states or (_STATE_TIER.search(tier) and values & states and not ticked):
+            if tier in states or value in states or (_STATE_TIER.search(tier) and not (ticked or free_text)):
                 yield "state", tier if tier in states else value, each
             elif free_text:
                 yield "text", each.tier, each

@@ -21,7 +21,7 @@ _SWITCHES = {"true": 1.0, "false": 0.0, "yes": 1.0, "no": 0.0}
 _ROWS_AT_ONCE = 2000
 
 
-class Episode(Struct, frozen=True):
+class TableEpisode(Struct, frozen=True):
     person: str
     session: str
     name: str
@@ -34,13 +34,13 @@ def find(path: Path) -> Sheet | None:
     return sheets.find(path, lambda keys: "episode" in keys and ("person" in keys or "label" in keys))
 
 
-def read(path: Path, *, labelled: bool) -> list[Episode]:
+def read(path: Path, *, labelled: bool) -> list[TableEpisode]:
     if (sheet := find(path)) is None:
         raise HubError(f"{path}:1: found no header with the columns `person` and `episode`. Add it")
     return episodes(sheet, labelled=labelled)
 
 
-def episodes(sheet: Sheet, *, labelled: bool) -> list[Episode]:
+def episodes(sheet: Sheet, *, labelled: bool) -> list[TableEpisode]:
     keys = sheet.keys
     if twice := [key for place, key in enumerate(keys[: 2 * MAX_NAMES]) if key and key in keys[:place]]:
         raise sheet.error(1, f"there are two columns named `{twice[0]}`. Rename or remove one")
@@ -72,7 +72,7 @@ def episodes(sheet: Sheet, *, labelled: bool) -> list[Episode]:
     times = values[:, names.index("t")] if "t" in names else np.full(len(values), np.nan)
     table, names = values[:, inputs].astype(np.float32), tuple(names[place] for place in inputs)
     return [
-        Episode(key[0], key[1], key[2], labels.get(key, ""), _clip(sheet, key[2], names, times[own], table[own]))
+        TableEpisode(key[0], key[1], key[2], labels.get(key, ""), _clip(sheet, key[2], names, times[own], table[own]))
         for key, own in rows.items()
     ]
 

@@ -1,1 +1,1 @@
-"""Episodes, alerts, running responses and their limits: the care rules, which stand outside all learning."""
+"""The care rules, which stand outside all learning. Each stage owns its state, and reads only the stages before it."""

@@ -1,6 +1,8 @@
 """Minute by minute: how she seemed, what she showed, and how the room was."""
 
+from insension_hub.care.evidence import Evidence
 from insension_hub.care.scene import Scene
+from insension_hub.care.tally import BOUT_S
 from insension_hub.messages.effects import Minute
 from insension_hub.recognition.assessment import Assessment
 
@@ -13,26 +15,28 @@ class Diary:
         self._minute: int | None = None
         self._seconds: dict[str, float] = {}
         self._signs: dict[str, None] = {}
+        self._showing_since: dict[str, float] = {}
         self._last: tuple[float, str] | None = None
         self._doubt = (0.0, 0.0)
 
-    def write(self, scene: Scene, seems: Assessment) -> None:
+    def write(self, scene: Scene, seems: Assessment, evidence: Evidence) -> None:
         turn = scene.turn
         if self._last and scene.now > self._last[0]:
             since, state = self._last
             self._seconds[state] = self._seconds.get(state, 0.0) + scene.now - since
         self._last = (scene.now, AWAY if scene.watched_since is None and seems.state != "paused" else seems.state)
+        # Only what lasts is listed, or a recogniser's stray frames would fill every minute.
+        self._signs |= {sign: None for sign, since in self._showing_since.items() if scene.now - since >= BOUT_S}
         minute = int((turn.wall + 0.01) // 60)
         if minute != self._minute:
             if self._minute is not None and self._seconds:
                 seconds = {state: round(min(total, 60), 1) for state, total in self._seconds.items()}
                 turn.emit(Minute(self._minute * 60, seconds, tuple(self._signs), scene.room.holding, *self._doubt))
             self._minute, self._seconds, self._signs, self._doubt = minute, {}, {}, (0.0, 0.0)
-        for sign, present in seems.signs.items():
-            if present:
-                self._signs[sign] = None
-        if seems.because:
-            self._signs |= dict.fromkeys(map(str.casefold, seems.because))
+        showing = (*(sign for sign, present in seems.signs.items() if present), *filter(seems.shows, seems.grounds))
+        self._showing_since = {sign: self._showing_since.get(sign, scene.now) for sign in showing}
+        if evidence.is_distress:
+            self._signs |= {sign: None for cause in seems.causes if not cause.learned for sign in cause.signs}
         # A label teaches most where the model is torn or lost, and next where the passport alone has spoken.
         doubt = max(_WORTH_ASKING.get(seems.state, 0.0), 1 - seems.confidence if seems.window else 0.0)
         if doubt > self._doubt[0]:

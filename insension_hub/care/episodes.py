@@ -1,15 +1,12 @@
-"""Episodes of distress: when one opens, when it calls a carer, and when it is over (care rules 1, 3 and 4)."""
+"""Episodes of distress: when one opens, how it stands, and when it is over."""
 
-import math
-from typing import Protocol
+from dataclasses import dataclass, field
+from enum import StrEnum
 
-from msgspec import Struct, field
-
-from insension_hub.care.alerts import Alert, Alerts
-from insension_hub.care.outcomes import Course
-from insension_hub.care.scene import Scene
-from insension_hub.care.tally import Tally
-from insension_hub.cases.circumstances import Circumstances
+from insension_hub.care import evidence as proof
+from insension_hub.care.evidence import Evidence
+from insension_hub.care.scene import DISTRESS, Scene
+from insension_hub.messages.journal import EpisodeEnded, EpisodeEnding, EpisodeOpened
 from insension_hub.messages.words import HOUR
 from insension_hub.recognition.assessment import Cause
 
@@ -18,118 +15,168 @@ BLINK_S = 3.0
 RESTART_S = 15.0
 """And it outlasts the time that sources need to come back after a restart."""
 TOO_MANY_IN_AN_HOUR = 3
+_MOST_SIGNS = 12
 
 
-class Episode(Struct):
+class Phase(StrEnum):
+    DISTRESSED = "distressed"
+    CALM = "calm"
+    """The signs that opened it are seen to be absent."""
+    BLINKED = "blinked"
+    """She was calm a moment ago."""
+    OUT_OF_SIGHT = "out_of_sight"
+
+
+@dataclass(slots=True)
+class Episode:
     number: int
     opened: float
-    tried_at: float
-    context: Circumstances = {}
-    found_before: str | None = None
-    command: str | None = None
-    alert: str | None = None
-    unaided: bool = False
-    """Nothing is being tried, so a carer is called at once."""
+    at: float
+    distress_at: float
+    phase: Phase = Phase.DISTRESSED
+    causes: list[Cause] = field(default_factory=list)
+    signs: list[str] = field(default_factory=list)
+    """What she has really shown."""
+    because: tuple[str, ...] = ()
+    instruction: str | None = None
+    calm: float = 0.0
+    """Seconds seen calm since her distress was last seen."""
+    blink_ends: float = 0.0
+    is_third: bool = False
+    returns: bool = False
+    """It follows the last one within `attend_within`."""
+    alarms: int = 0
+    """How often an urgent sign has come that was news."""
+    urgent_until: dict[str, float | None] = field(default_factory=dict)
+    """When each urgent sign stopped showing, or None while it shows."""
     attended: bool = False
     """A carer has answered with more than an approval from afar."""
-    calm_at: float | None = None
-    urgent_until: dict[str, float | None] = {}
-    """When each urgent sign stopped showing, or None while it shows."""
-
-    def note_urgent(self, causes: list[Cause], scene: Scene, pause: float) -> bool:
-        """Follow the urgent signs, and say whether one is new, or back after a break as long as `pause`."""
-        names, past = [" ".join(cause.signs) for cause in causes], self.urgent_until
-        ended = (past.get(name, -math.inf) for name in names)
-        new = any(at is not None and scene.now - at >= pause for at in ended)
-        self.urgent_until = {name: scene.now if at is None else at for name, at in past.items()} | dict.fromkeys(names)
-        return new
+    closed_at: float | None = None
+    """When a carer closed its alert."""
 
 
-class Helper(Protocol):
-    def help(self, scene: Scene, episode: Episode, *, urgent: bool, recurring: bool) -> None:
-        """Try or offer one response for an episode that has just opened."""
+@dataclass(frozen=True, slots=True)
+class Course:
+    """What the stage hands on."""
+
+    current: Episode | None
+    has_opened: bool = False
+    relieved: Episode | None = None
 
 
-class Episodes(Struct):
+@dataclass
+class Episodes:
     count: int = 0
-    tally: Tally = field(default_factory=Tally)
-    causes: list[Cause] = []
     current: Episode | None = None
-    openings: list[float] = []
-    restarted_calm: bool = False
+    openings: list[float] = field(default_factory=list)
+    distress_at: float | None = None
+    """When distress was last seen in any episode."""
 
-    def unconfirmed(self) -> bool:
-        """Whether an episode is open and the signs that opened it are not seen to be gone."""
-        return self.current is not None and self.tally.present is None
+    def is_pursuing(self, scene: Scene) -> bool:
+        """Whether one is open, and has not been out of sight so long that new distress is a new matter."""
+        return self.current is not None and (self.current.phase is not Phase.OUT_OF_SIGHT or self._is_recent(scene))
 
-    def keep_causes(self, has_model: bool) -> None:
-        """With her labels retracted, nothing could ever see a learned cause absent."""
-        self.causes = [cause for cause in self.causes if has_model or not cause.learned]
-
-    def step(self, scene: Scene, alerts: Alerts, helper: Helper) -> Course:
-        seems, turn = scene.assessment, scene.turn
-        urgent = [cause for cause in seems.causes if cause.urgent]
-        self.causes += [cause for cause in (urgent if self.current else seems.causes) if cause not in self.causes]
-        if self.current and (self.tally.present is False or self.restarted_calm):
-            self.current.calm_at = scene.now + RESTART_S * self.restarted_calm
-        self.restarted_calm = False
-        calm = seems.seen and not seems.causes and all(map(seems.relieves, self.causes))
-        self.tally.update(True if seems.causes else False if calm else None, scene.now)
-        if (self.current or self.tally.shown) and self.tally.relieved_for(scene.timing.calm_for, turn):
-            self._end(scene, alerts)
-            return "relieved"
-        if self.current is None and (urgent or self.tally.adds_up_to(scene.timing.dwell, turn)):
-            self._open(scene, helper, urgent=bool(urgent))
+    def step(self, scene: Scene, evidence: Evidence, *, has_model: bool) -> Course:
+        if evidence.phase in (proof.Phase.ENOUGH, proof.Phase.URGENT) and not self.is_pursuing(scene):
+            self._end(scene, "out_of_sight")
+            self._open(scene, evidence)
+            return Course(self.current, has_opened=True)
         if (episode := self.current) is None:
-            return "calm"
-        alert = alerts.get(episode.alert)
-        closed = alert is not None and not alert.open
-        # A carer who is on the way need not hear of each new scream. One who has closed the alert must.
-        news = episode.note_urgent(urgent, scene, BLINK_S if closed else scene.timing.calm_for)
-        if calm:
-            return "calm"
-        # An urgent sign calls at once, unless a carer is being called for it or has answered while it went on.
-        if urgent and (alert is None or alert.kind != "urgent" or (news and alert.answered_at is not None)):
-            alerts.call(scene, _alert(scene, alerts, episode, urgent=True), "urgent")
-        return self._pursue(scene, alerts, episode)
+            return Course(None)
+        if evidence.is_distress and not self.is_pursuing(scene):
+            return Course(episode)
+        # What no rule and no model can see any more could never be seen absent.
+        episode.causes = [
+            cause
+            for cause in episode.causes
+            if (has_model if cause.learned else {*cause.signs} <= {*scene.rules.signs})
+        ]
+        self._follow(scene, episode, evidence)
+        if ending := _ending(scene, episode, evidence):
+            self._end(scene, ending)
+            return Course(None, relieved=episode if ending == "calm" else None)
+        return Course(episode)
 
-    def _pursue(self, scene: Scene, alerts: Alerts, episode: Episode) -> Course:
-        """She is not seen to be calm."""
-        course: Course = "distressed" if scene.assessment.causes else "lost"
-        if course == "distressed":
-            episode.calm_at = None
-        elif episode.calm_at is not None and not scene.turn.reached(episode.calm_at + BLINK_S):
-            return "unclear"
-        alert = alerts.get(episode.alert)
-        if alert is None or (alert.kind == "suggestion" and not episode.attended):
-            if episode.unaided or scene.turn.reached(episode.tried_at + scene.timing.try_for):
-                alerts.call(scene, _alert(scene, alerts, episode, urgent=False), "displeasure")
-        elif alert.answered_at is not None and scene.turn.reached(alert.answered_at + scene.timing.attend_within):
-            if course == "lost" and not alert.open:
-                # A carer has closed it, and no distress is seen. Not being seen has an alert of its own.
-                self._end(scene, alerts)
-            elif course == "distressed" or scene.settled():
-                alerts.call(scene, alert, "urgent" if alert.kind == "urgent" else "displeasure")
-        return course
+    def lose_sight(self, at: float, now: float) -> None:
+        """The time in which the hub was not running shows neither distress nor calm."""
+        if episode := self.current:
+            was_calm = episode.phase in (Phase.CALM, Phase.BLINKED)
+            episode.calm += max(0.0, at - episode.at) if episode.phase is Phase.CALM else 0
+            episode.phase = Phase.BLINKED if was_calm else Phase.OUT_OF_SIGHT
+            episode.blink_ends = now + RESTART_S
 
-    def _open(self, scene: Scene, helper: Helper, *, urgent: bool) -> None:
+    def _is_recent(self, scene: Scene) -> bool:
+        return self.distress_at is not None and scene.now - self.distress_at <= scene.timing.attend_within
+
+    def _open(self, scene: Scene, evidence: Evidence) -> None:
+        now = scene.now
         self.count += 1
-        self.openings = [*(at for at in self.openings if scene.now - at < HOUR), scene.now][-TOO_MANY_IN_AN_HOUR:]
-        self.current = Episode(self.count, scene.now, scene.now)
-        scene.turn.note("episode", number=self.count, status="opened", because=scene.assessment.because)
-        helper.help(scene, self.current, urgent=urgent, recurring=len(self.openings) >= TOO_MANY_IN_AN_HOUR)
+        self.openings = [*(at for at in self.openings if now - at < HOUR), now][-TOO_MANY_IN_AN_HOUR:]
+        self.current = episode = Episode(self.count, now, now, now, causes=list(evidence.causes))
+        episode.is_third, episode.returns = len(self.openings) >= TOO_MANY_IN_AN_HOUR, self._is_recent(scene)
+        self._follow(scene, episode, evidence)
+        scene.turn.emit(EpisodeOpened(tuple(episode.signs), evidence.grounds, episode=episode.number))
 
-    def _end(self, scene: Scene, alerts: Alerts) -> None:
-        if self.current:
-            alerts.resolve(scene, alerts.get(self.current.alert))
-            lasted = round(scene.now - self.current.opened - scene.timing.calm_for)
-            scene.turn.note("episode", number=self.current.number, status="ended", lasted=lasted)
-        self.tally.clear()
-        self.causes, self.current = [], None
+    def _follow(self, scene: Scene, episode: Episode, evidence: Evidence) -> None:
+        if (answer := scene.answer) and answer.is_for(DISTRESS, episode.number):
+            episode.attended |= answer.says != "approve"
+            episode.closed_at = scene.now if answer.closes else None
+        if episode.phase is Phase.CALM:
+            episode.calm += scene.now - episode.at
+            episode.blink_ends = scene.now + BLINK_S
+        if evidence.is_distress or episode.phase is Phase.DISTRESSED:
+            episode.distress_at = self.distress_at = scene.now
+        if evidence.is_distress:
+            _note_distress(scene, episode, evidence)
+        _count_alarms(scene, episode, evidence.urgent)
+        episode.phase, episode.at = transition(episode, scene, evidence), scene.now
+
+    def _end(self, scene: Scene, how: EpisodeEnding) -> None:
+        if episode := self.current:
+            lasted = round(episode.distress_at - episode.opened, 1)
+            scene.turn.emit(EpisodeEnded(lasted, how, tuple(episode.signs), episode=episode.number))
+        self.current = None
 
 
-def _alert(scene: Scene, alerts: Alerts, episode: Episode, *, urgent: bool) -> Alert:
-    alert = alerts.get(episode.alert) or alerts.draft(scene, "urgent" if urgent else "displeasure")
-    alert.always_told, alert.found_before = alert.always_told or episode.command is not None, episode.found_before
-    episode.alert = alert.id
-    return alert
+def transition(episode: Episode, scene: Scene, evidence: Evidence) -> Phase:
+    seems = scene.assessment
+    if evidence.is_distress:
+        return Phase.DISTRESSED
+    if evidence.phase is proof.Phase.MAYBE_STRAY:
+        # Until it is known to be more than that, it changes nothing.
+        return Phase.CALM if episode.phase is Phase.DISTRESSED else episode.phase
+    if seems.seen and all(map(seems.relieves, episode.causes)):
+        return Phase.CALM
+    was_calm = episode.phase in (Phase.CALM, Phase.BLINKED)
+    return Phase.BLINKED if was_calm and not scene.turn.wait_until(episode.blink_ends) else Phase.OUT_OF_SIGHT
+
+
+def _ending(scene: Scene, episode: Episode, evidence: Evidence) -> EpisodeEnding | None:
+    turn, timing = scene.turn, scene.timing
+    if episode.phase is Phase.CALM and evidence.phase is proof.Phase.NONE:
+        return "calm" if turn.wait_until(scene.now + timing.calm_for - episode.calm) else None
+    # A carer has closed it, and no distress is seen. Not being seen has an alert of its own.
+    if episode.phase is Phase.OUT_OF_SIGHT and episode.closed_at is not None:
+        return "out_of_sight" if turn.wait_until(episode.closed_at + timing.attend_within) else None
+    return None
+
+
+def _note_distress(scene: Scene, episode: Episode, evidence: Evidence) -> None:
+    episode.calm = 0.0
+    episode.causes += [cause for cause in evidence.urgent if cause not in episode.causes]
+    if evidence.urgent or not episode.alarms:
+        episode.because, episode.instruction = evidence.because, evidence.instruction or episode.instruction
+    named = (sign for cause in evidence.causes if not cause.learned for sign in cause.signs)
+    seen = (ground for ground in evidence.grounds if scene.assessment.shows(ground))
+    episode.signs = list(dict.fromkeys((*episode.signs, *named, *seen)))[:_MOST_SIGNS]
+
+
+def _count_alarms(scene: Scene, episode: Episode, urgent: list[Cause]) -> None:
+    """A carer who is on the way need not hear of each new scream. One who has closed the alert must."""
+    if not (urgent or episode.urgent_until):
+        return
+    pause = scene.timing.calm_for if episode.closed_at is None else BLINK_S
+    names, past = [" ".join(cause.signs) for cause in urgent], episode.urgent_until
+    if any(name not in past or ((ended := past[name]) is not None and scene.now - ended >= pause) for name in names):
+        episode.alarms, episode.closed_at = episode.alarms + 1, None
+    episode.urgent_until = {name: scene.now if at is None else at for name, at in past.items()} | dict.fromkeys(names)

@@ -1,122 +1,129 @@
-"""Not being seen, and things that have stopped working: one alert per cause, hourly at most (care rules 3 and 4)."""
+"""Things that have stopped working, each under its cause."""
 
-import math
-from collections.abc import Callable
+from collections.abc import Collection
+from dataclasses import dataclass, field
 
-from msgspec import Struct
-
-from insension_hub.care.alerts import Alert, Alerts
-from insension_hub.care.scene import SETTLE_S, Scene
-from insension_hub.messages import texts
+from insension_hub.care import dependencies, limits
+from insension_hub.care.dependencies import Dependency
+from insension_hub.care.runs import Outturn
+from insension_hub.care.scene import Scene
+from insension_hub.messages import events
+from insension_hub.messages.journal import TestAsked
+from insension_hub.messages.phrases import Phrase, phrase
 from insension_hub.messages.words import HOUR
-from insension_hub.signals.sources import HOLD_S, Sources
+from insension_hub.room.readings import STALE_AFTER_S
 
-NOT_SEEN = "not_seen"
 BROKER = "link:broker"
 HOME_ASSISTANT = "link:home_assistant"
+TEST = "test:"
 TEST_OPEN_S = 600.0
-_SOURCE = "source:"
+_THERMOMETER, _STUCK = "temperature:", "stuck:"
+_DEPENDED_ON = (dependencies.SOURCE, dependencies.READING, dependencies.SIGNS)
 
 
-class Fault(Struct):
-    message: str
+@dataclass(slots=True)
+class Fault:
+    number: int
+    message: Phrase
     due: float
+    """When a carer is told."""
     until: float | None = None
-    alert: str | None = None
+    lacking: tuple[str, ...] = ()
+    is_dormant: bool = False
+    """It is not mended, but does not matter at the moment."""
 
 
-class Faults(Struct):
-    active: dict[str, Fault] = {}
-    told: dict[str, float] = {}
-    """When each cause that has ended was last told of."""
-    unseen_since: float | None = None
-    excused: dict[str, float] = {}
-    """When each source was last not expected. A camera that was off for the night gets time to come back."""
+@dataclass
+class Faults:
+    count: int = 0
+    active: dict[str, Fault] = field(default_factory=dict)
+    expected_since: dict[str, float] = field(default_factory=dict)
+    """A camera that was off for the night gets time to come back."""
 
-    def report(self, scene: Scene, cause: str, message: str, *, after: float = 0, once: bool = False) -> None:
-        """Note a cause. With `once` it is an incident, which ends by itself before it would be repeated."""
-        until = scene.now + HOUR - 1 if once else None
-        self.active.setdefault(cause, Fault(message, scene.now + after, until))
-
-    def test(self, scene: Scene, alerts: Alerts, name: str) -> None:
-        for carer in (carer for carer in scene.rules.carers if carer.name == name):
-            cause = f"test:{scene.turn.resident}/{name}"
-            self.end(scene, alerts, cause)
-            self.active[cause] = Fault(texts.TEST, scene.now, scene.now + TEST_OPEN_S, alerts.test(scene, carer).id)
-
-    def end(self, scene: Scene, alerts: Alerts, cause: str) -> None:
-        if (fault := self.active.pop(cause, None)) and (alert := alerts.get(fault.alert)):
-            self._remember(scene, cause, alert)
-            alerts.resolve(scene, alert)
-
-    def watch_sources(self, scene: Scene, alerts: Alerts, sources: Sources, expected: Callable[[str], bool]) -> None:
-        turn, patience = scene.turn, scene.timing.not_seen_after
-        if scene.assessment.seen:
-            self.unseen_since = None
-            self.end(scene, alerts, NOT_SEEN)
-        elif self.unseen_since is None:
-            self.unseen_since = scene.now
-        since = scene.watched_since
-        if (
-            since is not None
-            and self.unseen_since is not None
-            and turn.reached(max(self.unseen_since, since) + patience)
-        ):
-            self.report(scene, NOT_SEEN, "")
-        for cause in [cause for cause in self.active if cause.startswith(_SOURCE)]:
-            source = sources.known.get(cause.partition("/")[2])
-            alert = alerts.get(self.active[cause].alert)
-            if alert and not alert.open:
-                # A carer's "resolved" for a source that stays silent means that it has been taken away.
-                sources.forget(cause.partition("/")[2])
-            if source is None or source.heard_at >= self.active[cause].due or (alert and not alert.open):
-                self.end(scene, alerts, cause)
-        self.excused = {name: self.excused.get(name, 0) if expected(name) else scene.now for name in sources.known}
-        if since is None or BROKER in self.active:
-            return
-        for name, source in sources.known.items():
-            if expected(name) and turn.reached(max(source.heard_at + HOLD_S, since, self.excused[name]) + patience):
-                message = texts.SILENT_SOURCE.format(source=name, name=scene.rules.name)
-                self.report(scene, f"{_SOURCE}{turn.resident}/{name}", message)
-
-    def step(self, scene: Scene, alerts: Alerts) -> None:
+    def step(self, scene: Scene, outturn: Outturn, taught_signs: Collection[str]) -> None:
+        self._hear(scene)
+        self._watch_dependencies(scene, list(dependencies.of(scene, taught_signs)))
+        if HOME_ASSISTANT not in self.active:
+            self._watch_responses(scene, outturn)
+        self._watch_frigate(scene)
         for cause, fault in list(self.active.items()):
-            if fault.until is not None and scene.turn.reached(fault.until):
-                self.end(scene, alerts, cause)
-                continue
-            alert = alerts.get(fault.alert)
-            if alert and not alert.open:
-                self._remember(scene, cause, alert)
-            if not scene.turn.reached(fault.due) or not self._ours(scene, cause):
-                continue
-            if alert and alert.open:
-                was_quiet, alert.quiet = alert.quiet, self._covered(scene, cause)
-                if was_quiet and not alert.quiet and not alert.called and cause == NOT_SEEN:
-                    # What explained it has passed and she is still not seen, which nobody has been told.
-                    alert.next_at = scene.now + SETTLE_S
-            elif scene.turn.reached(self.told.get(cause, -math.inf) + HOUR) and self._still_matters(scene, cause):
-                alert = alerts.draft(scene, "not_seen" if cause == NOT_SEEN else "fault", fault.message)
-                alert.quiet, fault.alert = self._covered(scene, cause), alert.id
-                alerts.call(scene, alert)
+            if fault.until is not None and scene.turn.wait_until(fault.until):
+                del self.active[cause]
 
-    def _remember(self, scene: Scene, cause: str, alert: Alert) -> None:
-        self.told = {other: at for other, at in self.told.items() if scene.now - at < HOUR}
-        if alert.told_at is not None:
-            self.told[cause] = alert.told_at
+    def _report(
+        self, scene: Scene, cause: str, message: Phrase, *, after: float = 0, lasts: float | None = None
+    ) -> Fault:
+        if cause not in self.active:
+            self.count += 1
+            self.active[cause] = Fault(self.count, message, scene.now + after, lasts and scene.now + after + lasts)
+        self.active[cause].message = message
+        return self.active[cause]
 
-    def _ours(self, scene: Scene, cause: str) -> bool:
-        """Residents who share a cause and a first carer share one alert."""
-        if cause == NOT_SEEN or scene.rules.autonomy == "observe":
-            return True
-        first = next((carer.reached_by for carer in scene.rules.carers if "fault" in carer.kinds), "")
-        return scene.commons.claim(f"{cause} {first}", scene.turn.resident, scene.now)
+    def _incident(self, scene: Scene, cause: str, message: Phrase) -> None:
+        """It ends by itself before it would be repeated."""
+        self._report(scene, cause, message, lasts=HOUR - 1)
 
-    def _still_matters(self, scene: Scene, cause: str) -> bool:
-        return scene.watched_since is not None or not (cause == NOT_SEEN or cause.startswith(_SOURCE))
+    def _hear(self, scene: Scene) -> None:
+        match scene.event:
+            case events.Trouble(cause, None):
+                self.active.pop(cause, None)
+            case events.Trouble(cause, Phrase() as message, after, once):
+                self._report(scene, cause, message, after=after, lasts=HOUR - 1 if once else None)
+            case events.TestAlert(name, by) if any(carer.name == name for carer in scene.rules.carers):
+                scene.turn.emit(TestAsked(name, by=by))
+                self.active.pop(TEST + name, None)
+                message = phrase("This is a test. Tap “Resolved” to show that it arrived.")
+                self._report(scene, TEST + name, message, lasts=TEST_OPEN_S)
 
-    def _covered(self, scene: Scene, cause: str) -> bool:
-        """A lost broker explains that she is not seen, and that she is not seen covers her silent sources."""
-        if cause == NOT_SEEN:
-            broker = self.active.get(BROKER)
-            return broker is not None and broker.due <= scene.now
-        return cause.startswith(_SOURCE) and (NOT_SEEN in self.active or scene.watched_since is None)
+    def _watch_dependencies(self, scene: Scene, needed: list[Dependency]) -> None:
+        # Without a link, all that comes through it is silent, and the link has a fault of its own.
+        watching = scene.watched_since is not None and BROKER not in self.active
+        since = {
+            each.cause: self.expected_since.get(each.cause, scene.now)
+            for each in needed
+            if each.is_expected and watching
+        }
+        self.expected_since = since
+        lacking = {}
+        for each in needed:
+            fault = self.active.get(each.cause)
+            unmended = fault is not None and each.well_until <= fault.due
+            if unmended or (
+                each.cause in since and scene.turn.wait_until(max(each.well_until, since[each.cause]) + each.patience)
+            ):
+                fault = lacking[each.cause] = self._report(scene, each.cause, each.message(scene.rules))
+                fault.lacking, fault.is_dormant = each.lacking, each.cause not in since or not scene.is_settled
+        for cause in [cause for cause in self.active if cause.startswith(_DEPENDED_ON) and cause not in lacking]:
+            del self.active[cause]
+
+    def _watch_responses(self, scene: Scene, outturn: Outturn) -> None:
+        for run in outturn.failed:
+            message = phrase("{device} did not do what the hub asked. Check that it works.", device=run.device)
+            self._incident(scene, f"device:{run.device}", message)
+        for run in outturn.stuck:
+            message = phrase("The hub could not put {device} back as it was. Please check it.", device=run.device)
+            self._incident(scene, f"undo:{run.device}", message)
+        gauge = scene.rules.gauges.get("temperature")
+        cause = f"{_THERMOMETER}{gauge and (gauge.topic or gauge.entity)}"
+        if outturn.heat_lost_its_thermometer:
+            # One that has never been heard may simply not have had its turn yet.
+            wait = 0 if scene.room.last_reading("temperature") else STALE_AFTER_S
+            message = phrase(
+                "The hub ended a heating boost because the thermometer stopped reporting. Check its battery."
+            )
+            self._report(scene, cause, message, after=wait)
+        for each in [each for each in self.active if each.startswith(_THERMOMETER)]:
+            if each != cause or limits.has_temperature(scene):
+                del self.active[each]
+
+    def _watch_frigate(self, scene: Scene) -> None:
+        feed = scene.room.room.frigate.get(scene.turn.resident)
+        if feed and feed.sounds.is_stuck(scene.turn):
+            message = phrase(
+                "Frigate has reported the same sound from “{camera}” for ten minutes. Check the room, then Frigate.",
+                camera=feed.rules.camera,
+            )
+            self._report(scene, _STUCK + feed.rules.camera, message)
+        else:
+            for cause in [cause for cause in self.active if cause.startswith(_STUCK)]:
+                del self.active[cause]

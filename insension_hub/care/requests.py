@@ -1,65 +1,82 @@
-"""Her protests and demands (care rule 6)."""
+"""Her protests and demands."""
 
-from typing import Protocol
+from dataclasses import dataclass, field
+from typing import Literal
 
-from msgspec import Struct, field
-
-from insension_hub.care.alerts import Alerts
 from insension_hub.care.scene import Scene
 from insension_hub.care.tally import Tally
 
+PROTEST_S = 0.5
+"""Unbroken, this much undoes a response. Less may be a recogniser's mistake."""
 DEMAND_DWELL_S = 2.0
 """A gesture is short, and playing her song by mistake costs little. Calling a carer still takes `dwell`."""
 
 
-class Listener(Protocol):
-    def stop_for_protest(self, scene: Scene) -> bool:
-        """Undo what is running, and say whether there was anything."""
+@dataclass(slots=True)
+class Request:
+    """A spell of protesting or demanding. It ends when she has not done so for `calm_for`."""
 
-    def meet_demand(self, scene: Scene) -> bool:
-        """Run what she wants, and say whether she now has it."""
+    number: int
+    kind: Literal["protest", "demand"]
+    since: float
+    shown_at: float
+    returns: bool
+    is_showing: bool = True
+    is_over: bool = False
+    has_lasted: bool = False
+    """It has added up to `dwell`."""
+    wants: str | None = None
+    because: tuple[str, ...] = ()
+    instruction: str | None = None
 
-    def offer_for_demand(self, scene: Scene) -> tuple[str | None, str]:
-        """A response that a carer could approve, and what to ask of them."""
 
-
-class Requests(Struct):
+@dataclass
+class Requests:
+    count: int = 0
+    latest: Request | None = None
+    """It is kept for `attend_within` after it last showed, since its alert stays open as long."""
+    is_protesting: bool = False
     protest: Tally = field(default_factory=Tally)
     demand: Tally = field(default_factory=Tally)
-    met: bool = False
-    alert: str | None = None
-    asked_at: float = 0.0
 
-    def step(self, scene: Scene, alerts: Alerts, listener: Listener) -> None:
-        turn, timing, says = scene.turn, scene.timing, scene.assessment.communication
-        for tally, kind in ((self.protest, "protest"), (self.demand, "demand")):
-            tally.update(says == kind, scene.now)
-            if tally.shown and tally.relieved_for(timing.calm_for, turn):
-                tally.clear()
-        alert = alerts.get(self.alert)
-        if alert and not alert.open and not (self.protest.shown or self.demand.shown):
-            self.alert = None
-        self.met = self.met and bool(self.demand.shown or self.demand.present)
-        if says in ("protest", "demand"):
-            self.asked_at = scene.now
-        if says == "protest" and listener.stop_for_protest(scene):
-            self.protest.clear()
-            self.alert = self.alert if alert and alert.open else None
-        if not self.met and self.demand.adds_up_to(min(DEMAND_DWELL_S, timing.dwell), turn):
-            self.met = listener.meet_demand(scene)
-        if self.protest.adds_up_to(timing.dwell, turn):
-            self._ask(scene, alerts, None, "")
-        elif self.demand.adds_up_to(timing.attend_within if self.met else timing.dwell, turn):
-            self._ask(scene, alerts, *listener.offer_for_demand(scene))
-        elif self.alert and says not in ("protest", "demand") and turn.reached(self.asked_at + timing.attend_within):
-            alerts.resolve(scene, alerts.get(self.alert))
-            self.alert = None
-
-    def _ask(self, scene: Scene, alerts: Alerts, offer: str | None, text: str) -> None:
-        alert = alerts.get(self.alert)
-        if alert is None:
-            alert = alerts.draft(scene, "request")
-        elif alert.answered_at is None or not scene.turn.reached(alert.answered_at + scene.timing.attend_within):
+    def step(self, scene: Scene, *, something_runs: bool) -> None:
+        turn, timing, seems = scene.turn, scene.timing, scene.assessment
+        self.protest.advance(seems.communication == "protest", scene.now)
+        self.demand.advance(seems.communication == "demand", scene.now)
+        self.is_protesting = self.protest.present and turn.wait_until(self.protest.since + PROTEST_S)
+        if something_runs and self.is_protesting:
+            self.protest.spend()
+        self._open(scene)
+        if (request := self.latest) is None:
             return
-        self.alert, alert.offer, alert.text = alert.id, offer, text
-        alerts.call(scene, alert)
+        tally = self.protest if request.kind == "protest" else self.demand
+        was_showing = request.is_showing
+        request.is_showing = not request.is_over and tally.wait_for_bout(turn, timing.dwell)
+        if request.is_showing or was_showing:
+            request.shown_at = scene.now
+        if request.is_showing:
+            request.has_lasted |= tally.wait_for_total(turn, timing.dwell)
+            request.wants, request.because, request.instruction = seems.wants, seems.because, seems.instruction
+        elif not request.is_over and turn.wait_until(request.shown_at + timing.calm_for):
+            request.is_over = True
+            if request.has_lasted:
+                tally.spend()
+        if request.is_over and turn.wait_until(request.shown_at + timing.attend_within):
+            self.latest = None
+
+    def lose_sight(self, at: float) -> None:
+        for tally in (self.protest, self.demand):
+            tally.advance(False, at)
+
+    def _open(self, scene: Scene) -> None:
+        dwell, before = scene.timing.dwell, self.latest
+        kind: Literal["protest", "demand"]
+        if self.protest.wait_for_total(scene.turn, dwell):
+            kind = "protest"
+        elif self.demand.wait_for_total(scene.turn, min(DEMAND_DWELL_S, dwell)):
+            kind = "demand"
+        else:
+            return
+        if before is None or before.is_over or before.kind != kind:
+            self.count += 1
+            self.latest = Request(self.count, kind, scene.now, scene.now, returns=before is not None)

@@ -1,204 +1,170 @@
-"""Responses that are running: started, confirmed, and undone unless a person has taken over (care rules 5 and 6)."""
+"""Responses that are running: each is started, confirmed, and undone unless a person has taken over."""
 
-from collections.abc import Iterator
-from typing import Any, Literal
+from dataclasses import dataclass, field
 
-from msgspec import Struct
-
-from insension_hub.care import devices
-from insension_hub.care.devices import Device, Settings
+from insension_hub.care import driving, limits
+from insension_hub.care.driving import Phase, Run
+from insension_hub.care.helping import Order
+from insension_hub.care.limits import Record
 from insension_hub.care.scene import Scene
-from insension_hub.messages.effects import Act, Call, Publish
-from insension_hub.messages.words import MINUTE, number
-from insension_hub.rules.conditions import Clauses
-from insension_hub.rules.responses import FADE_S, SOUNDING, Kind, Response
+from insension_hub.cases.settings import adapted
+from insension_hub.messages import journal
+from insension_hub.messages.events import CallFailed
+from insension_hub.messages.phrases import Phrase, phrase
+from insension_hub.messages.words import DAY, word
+from insension_hub.room.holds import DeviceChanged, Grip
+from insension_hub.rules.resident import Rules
+from insension_hub.rules.responses import Response
 
-CONFIRM_WITHIN_S = 15.0
-SETTLE_S = 3.0
-"""After its fade a device may go on reporting for this long. Later changes are a person's."""
-LONGEST_TRAVEL_S = 2 * MINUTE
-LONGEST_RETRY_S = 5 * MINUTE
-
-Ending = Literal["undone", "failed", "taken_over", "stuck"]
+_FAILURES_KEPT = 10
 
 
-class Change(Struct):
-    """One device under a response."""
+@dataclass(slots=True)
+class Outturn:
+    """What the stage hands on."""
 
-    before: Settings
-    target: Settings
-    settled: Settings | None = None
-    """As the hub left it, once that has been confirmed."""
-
-
-class Run(Struct):
-    id: str
-    response: str
-    key: str
-    kind: Kind
-    because: str
-    device: str
-    started: float
-    until: float
-    check_at: float
-    calls: tuple[Call, ...] = ()
-    changes: dict[str, Change] = {}
-    settles_at: float = 0.0
-    undo_script: str | None = None
-    undo_payload: Any = None
-    confirmed: bool = False
-    failure: str | None = None
-    ending: str | None = None
-    """Why it is being undone."""
-    tries: int = 0
-
-    def report(self, scene: Scene, status: str, because: str, calls: tuple[Call, ...]) -> None:
-        main = next((call for call in reversed(calls) if status == "started" or "volume" not in call.action), None)
-        main = main or (calls[0] if calls else None)
-        sent: dict[str, Any] = {"action": None, "entity": None, "data": {}}
-        if main:
-            sent = {"action": main.action, "entity": main.entity, "data": main.data}
-        if len(calls) > 1:
-            sent["steps"] = calls
-        told = {"id": self.id, "response": self.response, "status": status, "because": because}
-        scene.turn.publish("command", told | sent)
-        scene.turn.note("command", **told)
+    failed: list[Run] = field(default_factory=list)
+    stuck: list[Run] = field(default_factory=list)
+    protested: list[Run] = field(default_factory=list)
+    stopped_by_a_carer: list[Run] = field(default_factory=list)
+    heat_lost_its_thermometer: bool = False
 
 
-def start(scene: Scene, run_id: str, name: str, key: str, response: Response, call: Call | None, because: str) -> Run:
-    now = scene.now
-    run = Run(run_id, name, key, response.kind, because, response.device or "", now, now + response.lasts, now)
-    run.check_at = now + CONFIRM_WITHIN_S
-    if call:
-        current = scene.devices[call.entity]
-        run.device, run.undo_script = call.entity, response.undo_script
-        run.calls = devices.plan(call, current, scene.rules.limits, scene.turn.locale.fahrenheit)
-        run.changes = {member: Change(scene.devices[member].settings, {}) for member in current.members}
-        run.changes[call.entity] = Change(_to_return_to(call, current), devices.target(run.calls))
-        run.settles_at = now + (number(call.data.get("transition")) or 0) + SETTLE_S
-        scene.turn.emit(Act(run.id, run.calls, starts=True))
-    elif response.topic:
-        run.undo_payload = response.undo_payload
-        scene.turn.emit(Publish(response.topic, response.payload, starts=True))
-    run.confirmed = not call and not response.confirmed_by
-    run.report(scene, "started", because, run.calls)
-    return run
+@dataclass
+class Runs:
+    running: list[Run] = field(default_factory=list)
+    records: dict[str, Record] = field(default_factory=dict)
+    keys: dict[str, str] = field(default_factory=dict)
+    """Each response's lasting key, by its name in the rules."""
+    failures: list[str] = field(default_factory=list)
+    """The latest commands that failed."""
+
+    @property
+    def active(self) -> list[Run]:
+        return [run for run in self.running if run.phase is not Phase.UNDOING]
+
+    def adopt(self, rules: Rules) -> None:
+        self.keys = limits.lasting_keys(rules, self.records)
+        for name, response in rules.responses.items():
+            record = self.records.setdefault(self.keys[name], Record("", "", None))
+            record.name, record.fingerprint, record.device = word(name), response.fingerprint, response.device
+
+    def step(self, scene: Scene, orders: list[Order], *, protest: bool) -> Outturn:
+        outturn = Outturn()
+        if isinstance(scene.event, DeviceChanged) and scene.event.by_hand:
+            scene.turn.emit(journal.ChangedByHand(scene.event.new.entity))
+        if ruling := scene.ruling:
+            scene.turn.emit(journal.Verdict(ruling.command, ruling.says, by=ruling.by))
+            if ruling.says in ("never", "allow"):
+                self.records[ruling.key].never = ruling.command if ruling.says == "never" else None
+        for order in orders:
+            self._start(scene, order)
+        for run in list(self.running):
+            run.phase = self._transition(scene, run, outturn, protest=protest)
+            if run.phase in (Phase.UNDONE, Phase.TAKEN_OVER):
+                self._finish(scene, run)
+        return outturn
+
+    def _start(self, scene: Scene, order: Order) -> None:
+        response, record, now = scene.rules.responses[order.response], self.records[order.choice.key], scene.now
+        run = Run(
+            order.command,
+            order.response,
+            order.choice.key,
+            response.kind,
+            order.because,
+            response.device or "",
+            until=now + response.lasts,
+            check_at=now + driving.CONFIRM_WITHIN_S,
+            episode=order.episode,
+        )
+        call = response.call and adapted(response.call, order.choice.setting, limits.room_limits(scene))
+        driving.start(scene, run, response, call)
+        driving.report(scene, run, "started", run.because, run.calls)
+        scene.turn.emit(journal.ResponseStarted(run.id, run.response, run.because, by=order.by, episode=run.episode))
+        record.starts = [*(at for at in record.starts if now - at < DAY), now]
+        if response.ask_carer:
+            record.ended = now
+        else:
+            self.running.append(run)
+
+    def _transition(self, scene: Scene, run: Run, outturn: Outturn, *, protest: bool) -> Phase:
+        response = next((scene.rules.responses[name] for name, key in self.keys.items() if key == run.key), None)
+        confirmed_by = response.confirmed_by if response else ()
+        holds = scene.devices.held_by(run.id)
+        if run.phase is Phase.RUNNING and driving.has_strayed(scene, run, confirmed_by):
+            scene.devices.surrender(run.device, scene.now)
+            return Phase.TAKEN_OVER
+        if run.phase is not Phase.UNDOING and all(hold.device != run.device for hold in holds):
+            return Phase.TAKEN_OVER
+        if run.phase is Phase.STARTING and driving.has_obeyed(scene, run, confirmed_by):
+            run.phase = Phase.RUNNING
+            for hold in holds:
+                scene.devices.confirm(hold, scene.now)
+            scene.turn.emit(journal.ResponseConfirmed(run.id, episode=run.episode))
+        if run.phase is not Phase.UNDOING:
+            why = self._failure(scene, run, outturn) or self._objection(scene, run, outturn, protest=protest)
+            if not (why := why or _reason_to_end(scene, run, response, outturn)):
+                return run.phase
+            self._stop(scene, run, why)
+        if driving.undo(scene, run):
+            return Phase.UNDONE
+        if driving.is_stuck(scene, run):
+            outturn.stuck.append(run)
+        return Phase.UNDOING
+
+    def _failure(self, scene: Scene, run: Run, outturn: Outturn) -> Phrase | None:
+        if isinstance(scene.event, CallFailed) and scene.event.command == run.id:
+            why = scene.event.reason
+        elif run.phase is Phase.STARTING and scene.turn.wait_until(driving.confirm_by(scene, run)):
+            why = phrase("{device} did not respond", device=run.device)
+        else:
+            return None
+        run.failed, self.failures = True, [*self.failures, run.id][-_FAILURES_KEPT:]
+        outturn.failed.append(run)
+        driving.report(scene, run, "failed", why)
+        return why
+
+    def _objection(self, scene: Scene, run: Run, outturn: Outturn, *, protest: bool) -> Phrase | None:
+        ruling = scene.ruling.says if scene.ruling and scene.ruling.key == run.key else None
+        if protest or ruling == "stop":
+            self.records[run.key].held_until = scene.now + scene.timing.leave_alone
+        if protest:
+            outturn.protested.append(run)
+            return phrase("it met with protest")
+        if ruling in ("stop", "never"):
+            outturn.stopped_by_a_carer.append(run)
+            return phrase("a carer stopped it")
+        if ruling == "did_not_help" and scene.ruling and scene.ruling.command == run.id:
+            return phrase("a carer said that it did not help")
+        return None
+
+    def _stop(self, scene: Scene, run: Run, why: Phrase) -> None:
+        run.ending, run.check_at, run.calls = why, scene.now, ()
+        for hold in scene.devices.held_by(run.id):
+            scene.devices.let_go(hold)
+        by = scene.ruling.by if scene.ruling else ""
+        scene.turn.emit(journal.ResponseStopping(run.id, why, run.failed, by=by, episode=run.episode))
+
+    def _finish(self, scene: Scene, run: Run) -> None:
+        self.running.remove(run)
+        self.records[run.key].ended = scene.now
+        for hold in scene.devices.held_by(run.id):
+            scene.devices.release(hold, scene.now)
+        how: journal.ResponseEnding = "failed" if run.failed else "undone"
+        if run.phase is Phase.TAKEN_OVER:
+            how = "taken_over"
+        elif run.tries or not run.failed:
+            driving.report(scene, run, "undone", run.ending, run.calls)
+        scene.turn.emit(journal.ResponseEnded(run.id, how, episode=run.episode))
 
 
-def _to_return_to(call: Call, current: Device) -> Settings:
-    """What was playing before cannot be brought back once something else has been played, so that ends in silence."""
-    if call.action == "media_player.play_media" and current.settings["state"] == "playing":
-        return current.settings | {"state": "idle"}
-    return current.settings
-
-
-def taken_over(run: Run, current: Device, now: float) -> bool:
-    """Follow a device's new report, and say whether a person has changed it."""
-    change = run.changes[current.entity]
-    if current.moving and now < max(run.started, run.check_at) + LONGEST_TRAVEL_S and now <= run.settles_at + 1:
-        run.settles_at = now + CONFIRM_WITHIN_S
-    if run.ending and run.tries:
-        ours = (change.before, change.settled or change.before)
-        resting = now > run.settles_at and not current.moving and current.domain != "media_player"
-        return resting and all(devices.differs(known, current.settings) for known in ours)
-    if change.settled is None:
-        elsewhere = devices.differs(change.before, current.settings) and not devices.meets(current, change.target)
-        return run.ending is not None and elsewhere
-    if now <= run.settles_at and devices.meets(current, _state_only(change.target)):
-        change.settled = current.settings
-        return False
-    return devices.differs(change.settled, current.settings) and not devices.ended_by_itself(change.settled, current)
-
-
-def _state_only(target: Settings) -> Settings:
-    return {key: value for key, value in target.items() if key == "state"}
-
-
-def follow(run: Run, scene: Scene, confirmed_by: Clauses) -> Ending | None:
-    """Move a run on, and say how it ended if it has. `stuck` means that its undo is not working and goes on."""
-    if run.ending is None:
-        if not run.confirmed:
-            _confirm(run, scene, confirmed_by)
-        elif _settled_elsewhere(run, scene):
-            return "taken_over"
-        elif run.kind != "heat" and scene.room.can_tell(confirmed_by) and not scene.holds(confirmed_by):
-            # A heater's own thermostat switches it off and on, so heat stays the hub's to end.
-            return "taken_over"
-        if run.failure:
-            run.ending = run.failure
-        elif scene.turn.reached(run.until):
-            run.ending = "its time was up"
-    return None if run.ending is None else _undo(run, scene)
-
-
-def _settled_elsewhere(run: Run, scene: Scene) -> bool:
-    """A turn of the dial during a fade looks like part of it. Where the device comes to rest tells them apart."""
-    strayed = any(not devices.meets(current, change.target) for change, current in _present(run, scene))
-    return strayed and scene.now <= run.settles_at + 1 and scene.turn.reached(run.settles_at)
-
-
-def _present(run: Run, scene: Scene) -> Iterator[tuple[Change, Device]]:
-    for entity, change in run.changes.items():
-        if (current := scene.devices.get(entity)) and current.available:
-            yield change, current
-
-
-def _confirm(run: Run, scene: Scene, confirmed_by: Clauses) -> None:
-    present = list(_present(run, scene))
-    if run.changes:
-        run.confirmed = len(present) == len(run.changes) and all(_obeyed(change, now) for change, now in present)
-    else:
-        run.confirmed = scene.holds(confirmed_by, fresh=True)
-    if run.confirmed:
-        run.settles_at = max(run.settles_at, scene.now + SETTLE_S)
-        for change, current in present:
-            change.settled = current.settings
-        scene.turn.note("confirmed", id=run.id)
-    elif scene.turn.reached(run.check_at + (LONGEST_TRAVEL_S if any(now.moving for _, now in present) else 0)):
-        run.failure = f"{run.device} did not respond"
-
-
-def _obeyed(change: Change, current: Device) -> bool:
-    if "ran" in change.before:
-        return bool(current.settings["ran"] != change.before["ran"])
-    return not current.moving and devices.meets(current, change.target)
-
-
-def _undo(run: Run, scene: Scene) -> Ending | None:
-    present = list(_present(run, scene))
-    reachable = len(present) == len(run.changes)
-    if not run.tries:
-        run.check_at, run.calls = min(run.check_at, scene.now), ()
-    calls = _restoring(run, scene, present)
-    moving = any(current.moving for _, current in present)
-    if not run.tries and reachable and run.undo_script:
-        calls += (Call("script.turn_on", run.undo_script),)
-    if not run.tries and run.undo_payload is not None:
-        scene.turn.emit(Publish(run.device, run.undo_payload))
-    if calls and not (moving and run.tries) and scene.turn.reached(run.check_at):
-        scene.turn.emit(Act(run.id, calls))
-        run.calls, run.tries, run.settles_at = calls, run.tries + 1, scene.now + FADE_S + SETTLE_S
-        run.check_at = scene.now + min(CONFIRM_WITHIN_S * 2 ** min(run.tries - 1, 10), LONGEST_RETRY_S)
-        return "stuck" if run.tries == 3 else None
-    if calls or not reachable or moving:
-        overdue = not reachable and scene.turn.reached(run.check_at + LONGEST_RETRY_S)
-        return "stuck" if overdue else None
-    return "failed" if run.failure else "undone"
-
-
-def _restoring(run: Run, scene: Scene, present: list[tuple[Change, Device]]) -> tuple[Call, ...]:
-    may_sound = not scene.quiet_hours()
-    calls: tuple[Call, ...] = ()
-    for change, current in present:
-        # A slow device may yet obey after it was given up on, so it is told to go back all the same.
-        assumed = devices.obeying(current, change.target) if run.failure and not run.tries else current
-        steps = devices.restore(change.before, assumed, may_sound=may_sound)
-        if any(step.action.partition(".")[2] in SOUNDING and step.action.startswith("media") for step in steps):
-            # Sound that the hub brings back is capped like any other.
-            steps = tuple(step for step in steps if step.action != "media_player.volume_set")
-            steps = devices.plan(steps[0], current, scene.rules.limits, None)[:-1] + steps
-            change.before = {key: value for key, value in change.before.items() if key != "volume_level"}
-        # What a device cannot report back, such as an exact colour, is sent once and not waited for.
-        if not (run.tries and devices.meets(current, devices.target(steps))):
-            calls += steps
-    return calls
+def _reason_to_end(scene: Scene, run: Run, response: Response | None, outturn: Outturn) -> Phrase | None:
+    if response is None:
+        return phrase("it is no longer in the rules")
+    if why := limits.broken_limit(scene, run.kind):
+        outturn.heat_lost_its_thermometer |= run.kind == "heat" and not limits.has_temperature(scene)
+        return why
+    if any(hold.grip is Grip.RESET for hold in scene.devices.held_by(run.id)):
+        return phrase("the device was reset")
+    return phrase("its time was up") if scene.turn.wait_until(run.until) else None

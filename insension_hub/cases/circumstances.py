@@ -2,8 +2,7 @@
 
 from zlib import crc32
 
-from insension_hub.context.knowledge import Knowledge
-from insension_hub.messages.turn import Turn
+from insension_hub.room.surroundings import Surroundings
 from insension_hub.rules.conditions import Clauses, Value
 from insension_hub.rules.resident import Rules
 
@@ -12,13 +11,13 @@ SIGN, BELIEF, TIME_OF_DAY = "sign:", "belief:", "time of day"
 _MOST_SIGNS = 64
 
 
-def belief_name(clauses: Clauses) -> str:
+def belief_name(clauses: Clauses) -> str | None:
     """Named by its content, so that old cases say nothing about a belief that has since been edited."""
-    return f"{BELIEF}{crc32(repr(clauses).encode()):08x}"
+    return f"{BELIEF}{crc32(repr(clauses).encode()):08x}" if clauses else None
 
 
-def describe(rules: Rules, room: Knowledge, signs: dict[str, float], turn: Turn) -> Circumstances:
-    hour = turn.minute_of_day / 60
+def describe(rules: Rules, room: Surroundings, signs: dict[str, float]) -> Circumstances:
+    hour = room.minute_of_day / 60
     found: Circumstances = dict(room.holding)
     found[TIME_OF_DAY] = (
         "night" if not 6 <= hour < 22 else "morning" if hour < 12 else "afternoon" if hour < 17 else "evening"
@@ -28,6 +27,6 @@ def describe(rules: Rules, room: Knowledge, signs: dict[str, float], turn: Turn)
     telling = sorted(signs, key=lambda sign: (sign not in rules.signs, -signs[sign]))[:_MOST_SIGNS]
     found |= {SIGN + sign: round(float(signs[sign]), 2) for sign in telling}
     for response in rules.responses.values():
-        if response.likely_when and room.can_tell(response.likely_when):
-            found[belief_name(response.likely_when)] = float(room.holds(response.likely_when, turn))
+        if (belief := belief_name(response.likely_when)) and room.can_tell(response.likely_when):
+            found[belief] = float(room.holds(response.likely_when))
     return found

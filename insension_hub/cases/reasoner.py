@@ -7,9 +7,10 @@ import numpy as np
 from msgspec import Struct
 
 from insension_hub.cases.circumstances import TIME_OF_DAY, Circumstances
-from insension_hub.cases.relevance import Hypotheses, expect
+from insension_hub.cases.relevance import BELIEVED, READINGS, Hypotheses, expect
 from insension_hub.cases.table import Floats, Rows, Table
 from insension_hub.messages.effects import Case
+from insension_hub.messages.phrases import Phrase, phrase, plural
 from insension_hub.messages.words import DAY, spoken
 
 UNTREATED = ""
@@ -29,6 +30,7 @@ HALF_LIFE_SIMILAR = 3
 """A case counts half once this many newer ones like it have come, so a changed taste is followed."""
 _MOST_RELEVANT = 4
 _TOLD_OF = 10
+_RECORD = 50
 
 
 class Option(Struct, frozen=True):
@@ -43,7 +45,7 @@ class Choice(Struct, frozen=True):
     """Of calm following."""
     merit: float
     setting: float | None
-    because: str
+    because: Phrase
 
 
 @dataclass(frozen=True)
@@ -93,23 +95,30 @@ class Reasoner:
         told = [
             spoken(case.response.removeprefix(CARERS))
             for case in self.table.cases[-100:]
-            if case.response.startswith(CARERS) and case.calm and case.context[TIME_OF_DAY] == context[TIME_OF_DAY]
+            if case.response.startswith(CARERS) and case.calm and case.context.get(TIME_OF_DAY) == context[TIME_OF_DAY]
         ]
         return max(reversed(told), key=told.count, default=None)
 
+    def record_of(self, key: str) -> tuple[int, int]:
+        """Of a response's latest trials: how many were followed by calm, and how many there are."""
+        rows = self.table.rows.get(key, np.zeros(0, np.intp))[-_RECORD:]
+        return int(self.table.calm[rows].sum()), len(rows)
+
     def _learn(self) -> None:
         table = self.table
-        rows = table.rows.get(UNTREATED, np.zeros(0, np.intp))[-50:]
-        self.untreated = float(np.clip((1.25 + table.calm[rows].sum()) / (5 + len(rows)), 0.05, 0.9))
+        calm, count = self.record_of(UNTREATED)
+        self.untreated = float(np.clip((1.25 + calm) / (5 + count), 0.05, 0.9))
         """How often an episode passes with nothing done. It starts at one in four."""
         self._hypotheses = Hypotheses(table)
         self._lessons = {option.key: self._lesson(option) for option in self._options}
 
     def _lesson(self, option: Option) -> _Lesson:
         weights = self._hypotheses.weigh(option.key, option.belief, self.untreated)
-        shares = np.bincount(np.tile(self._hypotheses.columns, 2), weights[:-3], len(self.table.columns)).astype(float)
+        shares = np.bincount(np.tile(self._hypotheses.columns, 2), weights[READINGS], len(self.table.columns)).astype(
+            float
+        )
         if option.belief in self.table.columns:
-            shares[self.table.columns[option.belief]] = weights[-3]
+            shares[self.table.columns[option.belief]] = weights[BELIEVED]
         columns = np.argsort(-shares)[:_MOST_RELEVANT]
         rows = self.table.rows.get(option.key, np.zeros(0, np.intp))[::-1]
         applied = self._hypotheses.applies(
@@ -144,10 +153,20 @@ class Reasoner:
         return Choice(option.key, chance, merit, setting, _explain(alike, context, believed == 1))
 
 
-def _explain(alike: list[Case], context: Circumstances, believed: bool) -> str:
+def _explain(alike: list[Case], context: Circumstances, believed: bool) -> Phrase:
     if not alike:
-        return "carers expect this to help at such times" if believed else "it is yet to be tried at such times"
-    part = context.get(TIME_OF_DAY)
-    noun = part if part and all(case.context.get(TIME_OF_DAY) == part for case in alike) else "episode"
-    calm = sum(case.calm for case in alike)
-    return f"in {calm} of {len(alike)} similar {noun}{'s' * (len(alike) > 1)} this was followed by calm"
+        if believed:
+            return phrase("carers expect this to help at such times")
+        return phrase("it is yet to be tried at such times")
+    part, count = context.get(TIME_OF_DAY), len(alike)
+    times = {
+        "night": plural("{n} similar night", "{n} similar nights", count),
+        "morning": plural("{n} similar morning", "{n} similar mornings", count),
+        "afternoon": plural("{n} similar afternoon", "{n} similar afternoons", count),
+        "evening": plural("{n} similar evening", "{n} similar evenings", count),
+    }.get(str(part) if all(case.context.get(TIME_OF_DAY) == part for case in alike) else "")
+    return phrase(
+        "in {calm} of {times} this was followed by calm",
+        calm=sum(case.calm for case in alike),
+        times=times or plural("{n} similar episode", "{n} similar episodes", count),
+    )

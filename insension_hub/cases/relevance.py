@@ -10,6 +10,8 @@ import numpy as np
 from insension_hub.cases.circumstances import BELIEF
 from insension_hub.cases.table import Floats, Rows, Table
 
+READINGS, BELIEVED, ALWAYS = slice(-3), -3, -2
+"""Where each kind of hypothesis stands among the weights. "Never" is last."""
 RECENT = 300
 MOST_HYPOTHESES = 32
 LEVELS = 9
@@ -95,12 +97,14 @@ class Hypotheses:
 
         The unlikeliest hypotheses are left out.
         """
-        best = np.argsort(-weights[:-3])[:MOST_HYPOTHESES]
+        best = np.argsort(-weights[READINGS])[:MOST_HYPOTHESES]
         places = best % max(1, len(self.columns))
         above = self._above(values[:, self.columns[places]], places)
         held = np.where(best < len(self.columns), above, 1 - above) @ weights[best]
         return np.asarray(
-            held * weights[:-3].sum() / (weights[best].sum() + 1e-12) + believed * weights[-3] + weights[-2]
+            held * weights[READINGS].sum() / (weights[best].sum() + 1e-12)
+            + believed * weights[BELIEVED]
+            + weights[ALWAYS]
         )
 
     def _above(self, values: Floats, places: Rows) -> Floats:

@@ -35,7 +35,10 @@ def reported(call: Call, attributes: dict[str, Any]) -> float | None:
 
 def adapted(call: Call, setting: float | None, limits: Limits) -> Call:
     """The call with a learned setting, within the limits."""
-    if (key := _dial(call)) is None or setting is None or abs(setting - float(call.data[key])) < 1e-6:
+    if (key := _dial(call)) is None or setting is None:
+        return call
+    highest = {"temperature": limits.temperature[1], "volume_level": limits.volume}.get(key, setting)
+    if abs(setting - float(call.data[key])) < 1e-6 and setting <= highest + 1e-6:
         return call
     value: float
     if key == "temperature":

@@ -25,7 +25,7 @@ class Table:
     """One row a case, oldest first. A number that was not known is NaN; a word that did not apply is 0."""
 
     def __init__(self, cases: Iterable[Case] = ()) -> None:
-        self.cases = sorted(cases, key=lambda case: case.at)[-MAX_CASES:]
+        self.cases = sorted((case for case in cases if case.weight > 0), key=lambda case: case.at)[-MAX_CASES:]
         self.values: NDArray[np.float32]
         self._lay_out()
 

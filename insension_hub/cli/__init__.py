@@ -28,6 +28,7 @@ _COMMANDS: dict[str, Callable[..., None]] = {
     "evaluate": evaluate.evaluate,
     "export": data.export,
     "import": data.load,
+    "remove": data.remove,
     "erase": data.erase,
     "diagnostics": data.diagnostics,
     "backup": data.backup,

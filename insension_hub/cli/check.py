@@ -1,6 +1,7 @@
-from datetime import date
+from datetime import datetime
 from pathlib import Path
 from typing import Annotated
+from zoneinfo import ZoneInfo
 
 import typer
 
@@ -23,11 +24,13 @@ def check(
     if not found.rules and not found.errors:
         raise HubError(f"{path}: there is no resident here. Add a file like mila.yaml with the line `name: Mila`")
     errors = found.messages
+    today = datetime.now(ZoneInfo(settings.time_zone) if settings.time_zone else None).date()
     for resident, hers in found.rules.items():
         counts = f"passport {len(hers.passport)}, responses {len(hers.responses)}, carers {len(hers.carers)}"
         print(f"ok: {resident} is {hers.name} ({counts}, autonomy {hers.autonomy})")
-        if hers.consent and hers.consent.overdue(date.today()):  # noqa: DTZ011
+        if hers.consent and hers.consent.overdue(today):
             print(f"warning: {resident}: the review of consent was due on {hers.consent.review_by}")
+        errors += [f"{resident}: {defect}" for defect in hers.defects()]
         for advice in hers.advice():
             print(f"warning: {resident}: {advice}")
     if config:

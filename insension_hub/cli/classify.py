@@ -21,7 +21,7 @@ def classify(
 ) -> None:
     """Fit one model for each person in a table, and print a label for each episode of another."""
     from insension_hub.annotations import tables
-    from insension_hub.evaluation.trials import Answer, Sample, Trial, judges
+    from insension_hub.evaluation.splits import Answer, Sample, Split, judges
     from insension_hub.recognition.models import LEARNERS
 
     passports = {word(name): hers.passport for name, hers in good_rules(rules).items()} if rules else {}
@@ -33,18 +33,18 @@ def classify(
     samples = [Sample(episode.clip) for episode in asked]
     for episode, sample in zip(asked, samples, strict=True):
         people[word(episode.person)][1].append(sample)
-    trials = []
+    splits = []
     for person, (given, hers) in people.items():
         unlabelled = () if alone else [window for each in (*given, *hers) if not each.label for window in each.windows]
-        trial = Trial([each for each in given if each.label], hers, unlabelled, passports.get(person, ()))
-        if not trial.taught:
+        split = Split([each for each in given if each.label], hers, unlabelled, passports.get(person, ()))
+        if not split.taught:
             raise HubError(f"{train}: has no labelled episode of {person!r}. Add some, or remove her from {table}")
-        if set(trial.lessons.names).isdisjoint(hers[0].windows[0].names):
+        if set(split.lessons.names).isdisjoint(hers[0].windows[0].names):
             raise HubError(f"{table}: has none of the inputs that {train} has for {person!r}. Use the same columns")
-        trials.append(trial)
+        splits.append(split)
     answers: dict[Sample, Answer] = {}
-    for trial, judge in zip(trials, judges(LEARNERS[model], trials, overrule=model != "unique"), strict=True):
-        answers |= dict(zip(trial.asked, judge.answers([sample.windows for sample in trial.asked]), strict=True))
+    for split, judge in zip(splits, judges(LEARNERS[model], splits, overrule=model != "unique"), strict=True):
+        answers |= dict(zip(split.asked, judge.answers([sample.windows for sample in split.asked]), strict=True))
     out = csv.writer(sys.stdout, lineterminator="\n")
     out.writerow(["person", "episode", "label", "confidence"])
     for episode, sample in zip(asked, samples, strict=True):

@@ -11,8 +11,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from insension_hub.errors import HubError
-from insension_hub.messages import texts
+from insension_hub.errors import NO_CAMERA_EXTRA, HubError
 
 if TYPE_CHECKING:
     from insension_hub.rules.resident import Rules
@@ -31,7 +30,7 @@ def warn(text: str) -> None:
 
 def need_camera_extra() -> None:
     if not all(map(find_spec, ("ai_edge_litert", "av", "cv2"))):
-        raise HubError(texts.NO_CAMERA_EXTRA)
+        raise HubError(NO_CAMERA_EXTRA)
 
 
 def as_text(cell: str) -> str:

@@ -1,8 +1,7 @@
 """Looking after what is stored."""
 
-from contextlib import closing
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -41,21 +40,31 @@ def load(
     print(f"Imported {resident}. Enter camera logins again, and run `check --config` to test her devices and phones")
 
 
+def remove(resident: Id, config: OptionalConfig = None) -> None:
+    """Stop watching a resident. Her data are kept, and so are her rules, as _removed_ID.yaml."""
+    _see_off(resident.lower(), "remove", config, confirmed=True)
+    print(f"{resident.lower()} is no longer watched. To go on, give her rules file its old name again")
+
+
 def erase(
     resident: Id, yes: Annotated[bool, typer.Option("--yes", help="Do not ask.")] = False, config: OptionalConfig = None
 ) -> None:
     """Remove a resident for good: her rules, her data, her retained topics and her entities."""
+    _see_off(resident.lower(), "erase", config, confirmed=yes)
+    print(f"Erased {resident.lower()}. Backups and Home Assistant's own history are not the hub's to erase")
+
+
+def _see_off(resident: str, way: Literal["erase", "remove"], config: Path | None, *, confirmed: bool) -> None:
     import asyncio
 
-    from insension_hub.daemon import erasure
+    from insension_hub.daemon import departures
 
-    settings, resident = find_settings(config), resident.lower()
-    if not erasure.is_held(settings, resident):
+    settings = find_settings(config)
+    if not departures.is_held(settings, resident):
         raise HubError(f"Nothing is held about `{resident}`. Give the name of a rules file, without .yaml")
-    if not yes:
+    if not confirmed:
         typer.confirm(f"Erase {resident} for good?", abort=True)
-    asyncio.run(erasure.from_outside(settings, resident, warn))
-    print(f"Erased {resident}. Backups and Home Assistant's own history are not the hub's to erase")
+    asyncio.run(departures.from_outside(settings, resident, way, warn))
 
 
 def diagnostics(config: OptionalConfig = None) -> None:
@@ -71,10 +80,10 @@ def backup(
     done: Annotated[bool, typer.Option("--done", help="Remove the copy again.")] = False, config: OptionalConfig = None
 ) -> None:
     """Make a consistent copy of the database in the data folder, for a backup of a running hub."""
-    from insension_hub.storage import store
+    from insension_hub.storage import backups
 
     folder = find_settings(config).data_dir
-    (folder / store.BACKUP).unlink(missing_ok=True)
-    if not done:
-        with closing(store.Store(folder)) as opened:
-            opened.db.execute("VACUUM INTO ?", (str(folder / store.BACKUP),))
+    if done:
+        backups.remove_copy(folder)
+    else:
+        backups.make_copy(folder)

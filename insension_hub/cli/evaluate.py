@@ -9,7 +9,7 @@ from insension_hub.errors import HubError
 from insension_hub.messages.words import COMMUNICATIONS
 
 if TYPE_CHECKING:
-    from insension_hub.evaluation.trials import Sample
+    from insension_hub.evaluation.splits import Sample
     from insension_hub.rules.resident import Entry
 
 
@@ -33,21 +33,21 @@ def evaluate(
     if unknown := [name for name in model or () if name not in LEARNERS]:
         raise HubError(f"--model: there is no `{unknown[0]}`. {suggest(unknown[0], LEARNERS)}")
     people, passport = _people(what, config)
-    trials = [trial for samples in people for trial in scores.folds(samples, hold_out, (), passport)]
-    if not trials:
+    splits = [split for samples in people for split in scores.folds(samples, hold_out, (), passport)]
+    if not splits:
         fix = "Add labels from another session, or use --hold-out one" if hold_out == "sessions" else "Add labels"
         raise HubError(f"{what}: too few labelled episodes to hold any out and still learn two states. {fix}")
     console = Console(highlight=False, markup=False)
     held = "whole sessions" if hold_out == "sessions" else "one example a state"
-    console.print(f"{sum(map(len, people))} episodes, {len(trials)} splits, holding out {held}.\n")
-    results = {name: scores.score(LEARNERS[name], trials, overrule=name != "unique") for name in model or LEARNERS}
+    console.print(f"{sum(map(len, people))} episodes, {len(splits)} splits, holding out {held}.\n")
+    results = {name: scores.score(LEARNERS[name], splits, overrule=name != "unique") for name in model or LEARNERS}
     report.show(console, results)
     plots.mkdir(parents=True, exist_ok=True)
     report.plot_scores(plots, results)
     if experiments:
         from insension_hub.evaluation.experiments import NOISE_LEVELS, PRESENTATIONS, emergence, under_noise
 
-        noisy = under_noise(trials)
+        noisy = under_noise(splits)
         rows = {name: [report.percent(share) for share in shares] for name, shares in noisy.items()}
         title = "Balanced accuracy in %, by the variance of added noise"
         report.table(console, title, ["system", *(f"{level:.0%}" for level in NOISE_LEVELS)], rows)
@@ -62,7 +62,7 @@ def evaluate(
 def _people(what: str, config: Path | None) -> tuple[list[list["Sample"]], tuple["Entry", ...]]:
     """Each person's samples. Feelings and communication are separate questions, so they are split like two people."""
     from insension_hub.annotations import tables
-    from insension_hub.evaluation.trials import Sample
+    from insension_hub.evaluation.splits import Sample
     from insension_hub.storage.store import Store
 
     passport: tuple[Entry, ...] = ()

@@ -21,6 +21,7 @@ def replay(
     ] = None,
 ) -> None:
     """Run a recording in simulated time and print what the hub would publish."""
+    from insension_hub.care.evidence import URGENT_FOR_S
     from insension_hub.messages.recording import Line, read_line, write_line
     from insension_hub.messages.wire import MAX_BYTES
     from insension_hub.rules import folder
@@ -60,7 +61,9 @@ def replay(
         if line.topic is None and line.entity is None:
             write(line)
             out.flush()
-    raise typer.Exit(bool(found.errors))
+    # What the last message shows goes on for a moment, which is all that an urgent sign needs.
+    player.advance(player.now + URGENT_FOR_S)
+    raise typer.Exit(bool(found.errors) or player.has_crashed)
 
 
 def _start(text: str | None) -> datetime:

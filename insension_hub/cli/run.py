@@ -12,6 +12,7 @@ def run(config: OptionalConfig = None, verbose: Annotated[bool, typer.Option(hel
     import os
 
     from insension_hub.daemon import hub, mqtt
+    from insension_hub.rules.settings import NEEDS_MOSQUITTO
     from insension_hub.web import access
 
     settings = find_settings(config)
@@ -30,7 +31,7 @@ def run(config: OptionalConfig = None, verbose: Annotated[bool, typer.Option(hel
                     "The page is at http://%s:%d/. %s",
                     settings.web.host,
                     running.page_port,
-                    login * (not settings.web.users),
+                    "" if settings.web.users else login,
                 )
             if settings.embeds_broker:
                 where = "as set" if settings.mqtt.password else f"in {settings.data_dir / mqtt.PASSWORD_FILE}"
@@ -39,6 +40,8 @@ def run(config: OptionalConfig = None, verbose: Annotated[bool, typer.Option(hel
                     mqtt.address(settings).username,
                     where,
                 )
+            if settings.lacks_a_broker:
+                log.error("%s", NEEDS_MOSQUITTO)
             if not settings.home_assistant:
                 log.warning("No `home_assistant` is set, so alerts go out on MQTT only and reach no phone")
             await asyncio.Event().wait()

@@ -9,6 +9,7 @@ import typer
 
 from insension_hub.cli.common import OptionalConfig, as_text, find_resident, find_settings, need_camera_extra, warn
 from insension_hub.errors import HubError
+from insension_hub.messages.words import FEELINGS, Feeling, spoken, word
 
 if TYPE_CHECKING:
     from insension_hub.annotations.reading import Reading
@@ -23,6 +24,12 @@ def teach(
         str | None, typer.Option(help="Who she is in a file with several people.", metavar="NAME")
     ] = None,
     retract: Annotated[bool, typer.Option("--retract", help="Forget what these files taught.")] = False,
+    means: Annotated[
+        list[str] | None,
+        typer.Option(
+            help="The state that a new word stands under, like pain=displeasure. May be repeated.", metavar="WORD=STATE"
+        ),
+    ] = None,
     config: OptionalConfig = None,
     rules: Annotated[
         Path | None, typer.Option(help="The folder of rules, if not the one in the settings.", metavar="DIR")
@@ -40,7 +47,8 @@ def teach(
         )
         return
 
-    from insension_hub.messages.effects import Note
+    from insension_hub.messages.journal import LabelKept, LabelRetracted
+    from insension_hub.recognition import learning
     from insension_hub.storage.history import History
     from insension_hub.storage.store import Batch, Store
 
@@ -48,7 +56,13 @@ def teach(
         raise HubError("Give one or more files, each with a name of its own: teaching a name again replaces it")
     settings = find_settings(config)
     resident, hers = find_resident(rules or settings.rules_dir, resident)
+    said = dict(map(_word_and_state, means or ()))
+    with closing(Store.if_there(settings.data_dir)) as store:
+        words = learning.lexicon(store.labels.of(resident), hers) | said
+    hers = hers.model_copy(update={"words": words})
     readings = {} if retract else {path: reading.read(path, resident, hers, subject, _watch) for path in files}
+    new = learning.unplaced_words([each.label for found in readings.values() for each in found.taught], hers)
+    said |= _ask_what_they_mean(new)
     settings.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
     with closing(Store(settings.data_dir)) as store, closing(History(settings.data_dir)) as history:
         live = history.names(resident)
@@ -56,10 +70,33 @@ def teach(
             if retract:
                 print(f"{path}: forgot {len(store.labels.retract(resident, path.name))} labels")
             else:
-                store.labels.keep(resident, readings[path].taught, replacing=path.name)
+                store.labels.keep(resident, readings[path].placed(said), replacing=path.name)
                 _report(path, readings[path], live)
-            note = Note("retraction" if retract else "label", {"id": path.name}, "the teach command")
-            store.commit(Batch(records=[(resident, time.time(), note)]))
+            entry = (LabelRetracted if retract else LabelKept)(path.name, by="the teach command")
+            store.commit(Batch(records=[(resident, time.time(), entry)]))
+
+
+def _word_and_state(text: str) -> tuple[str, Feeling]:
+    name, _, state = text.rpartition("=")
+    if feeling := name and next((feeling for feeling in FEELINGS if feeling == word(state)), None):
+        return word(name), feeling
+    raise HubError(f"--means: {text!r} should be a word, `=` and one of {', '.join(FEELINGS)}, like pain=displeasure")
+
+
+def _ask_what_they_mean(words: list[str]) -> dict[str, Feeling]:
+    """Guessing could teach the hub that her distress is calm."""
+    if words and not sys.stdin.isatty():
+        flags = " ".join(f"--means {name}=STATE" for name in words)
+        raise HubError(
+            f"Nothing was taught, since it is not known which state these words stand under: {', '.join(words)}. "
+            f"Add {flags}, with one of {', '.join(FEELINGS)} as STATE, or list them under `words` in her rules"
+        )
+    answers: dict[str, Feeling] = {}
+    for name in words:
+        while name not in answers:
+            state = word(typer.prompt(f"Is “{spoken(name)}” a kind of {', '.join(FEELINGS[:-1])} or {FEELINGS[-1]}?"))
+            answers.update((name, feeling) for feeling in FEELINGS if feeling == state)
+    return answers
 
 
 def _watch(path: Path) -> "Clip | None":

@@ -16,8 +16,8 @@ from insension_hub.cli.common import (
 from insension_hub.errors import HubError
 
 if TYPE_CHECKING:
+    from insension_hub.perception.decoding import Sound
     from insension_hub.perception.pictures import Picture, Zone
-    from insension_hub.perception.streams import Address, Sound
 
 
 def watch(
@@ -124,43 +124,46 @@ def _print(source: str, resident: str, zone: "Zone | None", overlay: str | None,
     from insension_hub.perception import overlay as drawing
     from insension_hub.perception.pictures import Picture
     from insension_hub.perception.senses import Senses, placement
-    from insension_hub.perception.streams import Address
+    from insension_hub.perception.streams import is_file
 
-    address, senses, latest = Address(source), Senses("camera", "microphone", zone), 0.0
-    for problem in senses.problems:
-        warn(problem)
-    if overlay and address.is_file and Path(overlay).resolve() == Path(source).resolve():
+    senses, latest = Senses("camera", "microphone", zone), 0.0
+    for problem in filter(None, (*senses.problems, senses.deafness)):
+        warn(str(problem))
+    if overlay and is_file(source) and Path(overlay).resolve() == Path(source).resolve():
         raise HubError(f"--overlay would write over {source}. Give another name")
     with ExitStack() as stack:
         stack.callback(lambda: sys.stderr.writelines(f"{advice}\n" for advice in senses.advice()))
         screen = overlay and stack.enter_context(
             closing(drawing.Window() if overlay == drawing.WINDOW else drawing.Video(Path(overlay)))
         )
-        for given in _given(address, sound=sound):
+        for given in _given(source, sound=sound):
             latest = max(latest, given.t)
             for subtopic, payload in senses.sense(given):
                 sys.stdout.buffer.write(write_line(Line(round(latest, 3), f"{PREFIX}/{resident}/{subtopic}", payload)))
-            if not address.is_file:
+            if not is_file(source):
                 sys.stdout.buffer.flush()
             if screen and isinstance(given, Picture):
-                advice = next(placement(given, senses.view), "")
+                advice = str(next(placement(given, senses.view), ""))
                 screen.show(drawing.draw(given, senses.view, senses.signs, zone, advice), given.t)
 
 
-def _given(address: "Address", *, sound: bool) -> Iterator["Picture | Sound"]:
+def _given(source: str, *, sound: bool) -> Iterator["Picture | Sound"]:
     """A file as fast as it can be read, with a progress bar. Anything else live, for ever."""
+    from insension_hub.messages.addresses import host_only
+    from insension_hub.perception import streams
     from insension_hub.perception.live import Live
-    from insension_hub.perception.streams import Stream
+    from insension_hub.rules.sources import Camera
 
-    if not address.is_file:
-        live = Live(address, pictures=True, sound=sound)
+    if not streams.is_file(source):
+        camera = Camera.model_validate(source)
+        live = Live(host_only(source), lambda: streams.open_source(camera, pictures=True, sound=sound))
         live.allowed.set()
         while True:
-            yield from live.take(1)
-    with closing(Stream(address, pictures=True, sound=sound)) as stream:
+            yield from live.next_due(1)
+    with closing(streams.open_file(source, sound=sound)) as stream:
         hidden = not sys.stderr.isatty() or sys.stdout.isatty()
         with typer.progressbar(
-            length=max(1, round(stream.seconds)), label=str(address), file=sys.stderr, hidden=hidden
+            length=max(1, round(stream.seconds)), label=source, file=sys.stderr, hidden=hidden
         ) as bar:
             for given in stream:
                 bar.update(max(0, round(given.t) - bar.pos))

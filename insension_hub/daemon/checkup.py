@@ -1,24 +1,29 @@
 """Checking the rules against the real broker and Home Assistant."""
 
 import asyncio
+import time
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import closing, suppress
 from typing import Any, Literal, NamedTuple
 
 import aiomqtt
 from homeassistant_api import AsyncWebsocketClient
 from homeassistant_api.errors import HomeassistantAPIError
 
-from insension_hub.care import devices
 from insension_hub.daemon import home_assistant, mqtt, watchers
-from insension_hub.errors import HubError
-from insension_hub.messages import texts, wire
+from insension_hub.errors import NO_CAMERA_EXTRA, HubError
+from insension_hub.messages import wire
 from insension_hub.messages.effects import PREFIX
 from insension_hub.messages.events import EntityState, Signals
+from insension_hub.messages.phrases import Phrase
+from insension_hub.room import devices
 from insension_hub.rules.job import Job
 from insension_hub.rules.resident import Rules
-from insension_hub.rules.settings import HomeAssistant, Settings
+from insension_hub.rules.settings import NEEDS_MOSQUITTO, HomeAssistant, Settings
 from insension_hub.rules.values import suggest
+
+SEE_IT_RUN_S = 4.0
+FEWEST_PICTURES = 3
 
 
 class Finding(NamedTuple):
@@ -34,19 +39,33 @@ async def examine(settings: Settings, rules: dict[str, Rules], listen: float) ->
 
 
 def _camera(job: Job) -> list[Finding]:
+    """Opening a stream proves little, so it is read for a few seconds."""
     try:
-        from insension_hub.perception.publishing import address_of
-        from insension_hub.perception.streams import Stream
+        from insension_hub.perception import opening
+        from insension_hub.perception.pictures import Picture
 
-        Stream(address_of(job), pictures=job.camera is not None, sound=job.microphone is not None).close()
+        pictures = sounds = 0
+        with closing(opening.open_feed(job)) as feed:
+            until = time.monotonic() + SEE_IT_RUN_S
+            for given in feed:
+                pictures, sounds = pictures + isinstance(given, Picture), sounds + (not isinstance(given, Picture))
+                if time.monotonic() > until or (opening.is_recording(job) and given.t > SEE_IT_RUN_S):
+                    break
     except ImportError:
-        return [Finding("error", texts.NO_CAMERA_EXTRA)]
+        return [Finding("error", NO_CAMERA_EXTRA)]
     except HubError as error:
         return [Finding("error", f"{job.resident}: {job.name}: {error}")]
-    return [Finding("ok", f"{job.resident}: opened {job.name}")]
+    if job.camera and pictures < (1 if feed.may_end else FEWEST_PICTURES):
+        return [Finding("error", f"{job.resident}: {job.name}: only {pictures} pictures came. Check the camera")]
+    if job.microphone and not sounds:
+        return [Finding("error", f"{job.resident}: {job.name}: {opening.why_no_sound(job)}")]
+    heard = "with sound" if sounds else "with no sound"
+    return [Finding("ok", f"{job.resident}: opened {job.name}" + (f", {heard}" if job.camera else ""))]
 
 
 async def _broker(settings: Settings, rules: dict[str, Rules], listen: float) -> list[Finding]:
+    if settings.lacks_a_broker:
+        return [Finding("error", str(NEEDS_MOSQUITTO))]
     name = "the broker"
     heard: dict[str, set[str]] = {}
     try:
@@ -100,19 +119,22 @@ async def _home(settings: HomeAssistant | None, rules: dict[str, Rules]) -> list
 
 
 def _resident(resident: str, rules: Rules, states: dict[str, Any], actions: frozenset[str]) -> Iterator[Finding]:
-    def alike(name: str, names: Any) -> str:
+    def alike(name: str, names: Any) -> Phrase:
         return suggest(name, sorted(other for other in names if other.partition(".")[0] == name.partition(".")[0])[:50])
+
+    def device_of(entity: str) -> devices.Device:
+        state = states.get(entity, {"state": "unavailable", "attributes": {}})
+        return devices.device(EntityState(entity, state["state"], state["attributes"]))
 
     for entity in sorted(rules.entities):
         if entity not in states:
             yield Finding("error", f"{resident}: Home Assistant has no {entity}. {alike(entity, states)}")
             continue
-        device = devices.device(EntityState(entity, states[entity]["state"], states[entity]["attributes"]))
+        device = device_of(entity)
         if not device.available:
             yield Finding("warning", f"{resident}: {entity} is unavailable. Check its power and its integration")
-        if entity in rules.devices and (device.forbidden or not all(map(devices.may_be_in_a_scene, device.members))):
-            text = "is a door or gate, or a scene with more than lights, switches, fans and blinds. It will never run"
-            yield Finding("error", f"{resident}: {entity} {text}")
+        if entity in rules.devices and (why := devices.why_never(device, list(map(device_of, device.members)))):
+            yield Finding("error", f"{resident}: {entity} will never run: {why}")
     for carer in rules.carers:
         if carer.reached_by not in actions and carer.reached_by not in states:
             text = (

@@ -3,16 +3,13 @@
 import fcntl
 import logging
 import sqlite3
-import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from typing import TypeVar
 
-import msgspec
-
 from insension_hub.errors import HubError
-from insension_hub.storage import history, store
+from insension_hub.storage import backups, history, store
 from insension_hub.storage.database import DamagedError
 from insension_hub.storage.history import History
 from insension_hub.storage.store import Store
@@ -38,8 +35,7 @@ def open_data(folder: Path) -> Iterator[tuple[Store, History]]:
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
             raise InUseError(f"{folder} is in use by another hub. Stop that one, or set another `data_dir`") from None
-        if (folder / store.BACKUP).exists() and not (folder / store.FILE).exists():
-            (folder / store.BACKUP).rename(folder / store.FILE)
+        backups.restore_if_newer(folder)
         with (
             closing(_sound(folder, store.FILE, _read_store)) as kept,
             closing(_sound(folder, history.FILE, History)) as past,
@@ -50,9 +46,8 @@ def open_data(folder: Path) -> Iterator[tuple[Store, History]]:
 def _read_store(folder: Path) -> Store:
     with ExitStack() as unless_sound:
         opened = unless_sound.enter_context(closing(Store(folder)))
-        opened.hub(), opened.outbox(), opened.labels.stamps()
-        for resident in opened.last_good_rules():
-            opened.memory(resident), opened.cases(resident)
+        for table in ("hub", "residents", "outbox", "cases", "labels"):
+            opened.db.execute(f"SELECT count(*) FROM {table}")
         unless_sound.pop_all()
     return opened
 
@@ -63,9 +58,7 @@ def _sound(folder: Path, name: str, opener: Callable[[Path], T]) -> T:
         return opener(folder)
     except sqlite3.OperationalError as error:
         raise HubError(f"{folder / name}: {error}. Check the folder's permissions and free space") from None
-    except (DamagedError, sqlite3.DatabaseError, msgspec.DecodeError) as error:
-        aside = f"damaged-{int(time.time())}-"
-        for file in folder.glob(f"{name}*"):
-            file.rename(file.with_name(aside + file.name))
-        log.error("%s is damaged (%s). It is kept as %s, and the hub starts a new one", name, error, aside + name)
+    except (DamagedError, sqlite3.DatabaseError) as error:
+        aside = backups.set_aside(folder, name)
+        log.error("%s is damaged (%s). It is kept as %s, and the hub starts a new one", name, error, aside)
         return opener(folder)

@@ -3,8 +3,8 @@
 from importlib.metadata import version
 from typing import Any, get_args
 
-from insension_hub.care.answers import FOREMOST
-from insension_hub.messages import texts
+from insension_hub.care.alerts import FOREMOST
+from insension_hub.messages import pushes
 from insension_hub.messages.effects import PREFIX
 from insension_hub.messages.wire import encode
 from insension_hub.messages.words import COMMUNICATIONS, AlertAnswer, AlertKind, AlertStatus, State, word
@@ -49,7 +49,7 @@ def device(resident: str, name: str, hub_id: str) -> dict[str, Any]:
         press = encode({"alert": FOREMOST, "answer": answer, "by": "Home Assistant"}).decode()
         return {
             "platform": "button",
-            "name": texts.BUTTONS[answer],
+            "name": str(pushes.BUTTONS[answer]),
             "command_topic": f"{base}/feedback",
             "payload_press": press,
         }

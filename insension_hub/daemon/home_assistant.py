@@ -4,7 +4,7 @@ import asyncio
 import logging
 import re
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from http import HTTPMethod
 from typing import Any, Protocol
 
@@ -14,6 +14,7 @@ from niquests.exceptions import RequestException
 
 from insension_hub.daemon.link import Link, RefusedError, UnreachableError
 from insension_hub.messages.events import EntityState
+from insension_hub.messages.phrases import Phrase, phrase
 from insension_hub.rules.settings import HomeAssistant
 
 TIMEOUT_S = 15
@@ -45,17 +46,24 @@ async def actions(rest: AsyncClient) -> frozenset[str]:
     return frozenset(f"{each['domain']}.{name}" for each in await rest.request("services") for name in each["services"])
 
 
-def explain(error: BaseException) -> str:
-    if isinstance(error, errors.UnauthorizedError):
-        return "it refused the token. Make a long-lived access token in an administrator's profile"
-    if "unauthorized" in str(error).lower():
-        return "the token is not an administrator's, and only those may hear answers from phones"
-    return f"{type(error).__name__}. Check that it runs, and `home_assistant.url`"
+def is_refusal(error: BaseException) -> bool:
+    return isinstance(error, errors.UnauthorizedError) or bool(
+        re.search("unauthorized|auth_invalid|invalid access", str(error).lower())
+    )
+
+
+def explain(error: BaseException) -> Phrase:
+    if "unauthorized" in str(error).lower() and not isinstance(error, errors.UnauthorizedError):
+        return phrase("the token is not an administrator's, and only those may hear answers from phones")
+    if is_refusal(error):
+        return phrase("it refused the token. Make a long-lived access token in an administrator's profile")
+    return phrase("{error}. Check that it runs, and `home_assistant.url`", error=type(error).__name__)
 
 
 class HomeAssistantLink(Link):
-    def __init__(self, settings: HomeAssistant, listener: Listener, changed: Callable[[bool], None]) -> None:
-        super().__init__(f"Home Assistant at {settings.url}", changed)
+    def __init__(self, settings: HomeAssistant, listener: Listener) -> None:
+        super().__init__(f"Home Assistant at {settings.url}")
+        self.is_refused = False
         self.rest = rest_client(settings)
         self._settings, self._listener = settings, listener
         self._entities: set[str] = set()
@@ -85,13 +93,17 @@ class HomeAssistantLink(Link):
         try:
             async with asyncio.timeout(TIMEOUT_S):
                 await self.rest.request(f"services/{action.replace('.', '/')}", method=HTTPMethod.POST, json=data)
-        except (RequestException, OSError, errors.RequestTimeoutError, errors.UnauthorizedError) as error:
+        except errors.UnauthorizedError as error:
+            # The websocket may outlive a token that has been withdrawn. Logging in again shows it.
+            self._outdated.set()
+            raise UnreachableError from error
+        except (RequestException, OSError, errors.RequestTimeoutError) as error:
             raise UnreachableError from error
         except errors.HomeassistantAPIError as error:
             # Actions are missing while Home Assistant starts, and the Supervisor answers 502 while it is down.
             if not self._running or re.search("status code 50[234]", str(error)):
                 raise UnreachableError from error
-            raise RefusedError(f"Home Assistant refused {action}") from error
+            raise RefusedError(phrase("Home Assistant refused {action}", action=action)) from error
 
     async def _session(self) -> None:
         self._outdated.clear()
@@ -111,6 +123,7 @@ class HomeAssistantLink(Link):
             subscription = await socket.send("subscribe_trigger", trigger=triggers)
             await socket.recv_result(subscription)
             await self._read(entities)
+            self.is_refused = False
             self._established()
             listening = tasks.create_task(self._listen(socket, subscription, entities, patience))
             await self._outdated.wait()
@@ -148,6 +161,6 @@ class HomeAssistantLink(Link):
             age = max(0.0, time.time() - reported.timestamp()) if reported else 0.0
             self._listener.entity_changed(EntityState(entity, state.state, state.attributes, age, resync=True))
 
-    def _explain(self, error: BaseException) -> str:
-        self._running = False
+    def _explain(self, error: BaseException) -> Phrase:
+        self._running, self.is_refused = False, is_refusal(error)
         return explain(error)

@@ -5,7 +5,8 @@ import logging
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 
-FIRST_RETRY_S, LONGEST_RETRY_S = 0.25, 5.0
+from insension_hub.messages.phrases import Phrase
+from insension_hub.retry import Backoff
 
 log = logging.getLogger(__name__)
 
@@ -21,12 +22,12 @@ class RefusedError(Exception):
 class Link(ABC):
     """Logs once when it goes and once when it is back."""
 
-    def __init__(self, name: str, changed: Callable[[bool], None]) -> None:
+    def __init__(self, name: str) -> None:
         self.name = name
         self.up = asyncio.Event()
-        self.problem: str | None = None
-        self._changed = changed
-        self._retry = FIRST_RETRY_S
+        self.problem: Phrase | None = None
+        self.on_change: list[Callable[[bool], None]] = []
+        self._backoff = Backoff(0.25, 5)
 
     async def run(self) -> None:
         while True:
@@ -34,23 +35,23 @@ class Link(ABC):
                 await self._session()
             except Exception as error:  # noqa: BLE001 - whatever a library raises, the link must come back
                 self._lost(error)
-                await asyncio.sleep(self._retry)
-                self._retry = min(2 * self._retry, LONGEST_RETRY_S)
+                await asyncio.sleep(self._backoff.failed())
 
     @abstractmethod
     async def _session(self) -> None:
         """Connect, call `_established`, and serve until the connection fails or must be made anew."""
 
     @abstractmethod
-    def _explain(self, error: BaseException) -> str:
+    def _explain(self, error: BaseException) -> Phrase:
         """The cause and its fix."""
 
     def _established(self) -> None:
-        self._retry, self.problem = FIRST_RETRY_S, None
+        self.problem = None
+        self._backoff.succeeded()
         if not self.up.is_set():
             log.info("Connected to %s", self.name)
             self.up.set()
-            self._changed(True)
+            self._changed(up=True)
 
     def _lost(self, error: BaseException) -> None:
         while isinstance(error, BaseExceptionGroup):
@@ -60,4 +61,8 @@ class Link(ABC):
         self.up.clear()
         if first:
             log.warning("No link to %s: %s. The hub keeps trying", self.name, self.problem)
-            self._changed(False)
+            self._changed(up=False)
+
+    def _changed(self, *, up: bool) -> None:
+        for listener in self.on_change:
+            listener(up)

@@ -12,6 +12,7 @@ import aiomqtt
 from insension_hub.daemon import supervisor
 from insension_hub.daemon.link import Link, UnreachableError
 from insension_hub.errors import HubError
+from insension_hub.messages.phrases import Phrase, phrase, phrase_of
 from insension_hub.messages.wire import encode
 from insension_hub.rules.settings import Mqtt as Mqtt
 from insension_hub.rules.settings import Settings, generated_password
@@ -61,21 +62,19 @@ def client(mqtt: Mqtt, name: str | None = None, **options: Any) -> aiomqtt.Clien
     return made
 
 
-def explain(error: BaseException) -> str:
+def explain(error: BaseException) -> Phrase:
     if isinstance(error, aiomqtt.MqttCodeError) and error.rc in _LOGIN_REFUSED:
-        return "it refused the login. Check `mqtt.username` and `mqtt.password`"
-    return (
-        str(error) if isinstance(error, HubError) else f"{error}. Check that it runs, and `mqtt.host` and `mqtt.port`"
-    )
+        return phrase("it refused the login. Check `mqtt.username` and `mqtt.password`")
+    if isinstance(error, HubError):
+        return phrase_of(error)
+    return phrase("{error}. Check that it runs, and `mqtt.host` and `mqtt.port`", error=error)
 
 
 class MqttLink(Link):
     """Signals arrive on a connection of their own, so that a flood of them cannot push out a carer's answer."""
 
-    def __init__(
-        self, settings: Settings, name: str, receive: Receiver, changed: Callable[[bool], None], will: str | None
-    ) -> None:
-        super().__init__("the MQTT broker", changed)
+    def __init__(self, settings: Settings, name: str, receive: Receiver, will: str | None) -> None:
+        super().__init__("the MQTT broker")
         self.address: Mqtt | None = None
         self._settings, self._client_name, self._will = settings, name, will
         self._client: aiomqtt.Client | None = None
@@ -104,10 +103,14 @@ class MqttLink(Link):
         self._work.set()
 
     def keep(self, topic: str, payload: Any) -> None:
-        """Retain a payload, and send it again after every reconnection. Empty text removes it."""
+        """Retain a payload, and send it again after every reconnection."""
         if self._retained.get(topic) != (encoded := encode(payload)):
             self._retained[topic], self._unsent[topic] = encoded, None
             self._work.set()
+
+    def forget(self, *prefixes: str) -> None:
+        """Stop sending the retained topics that start so."""
+        self._retained = {topic: kept for topic, kept in self._retained.items() if not topic.startswith(prefixes)}
 
     def announce(self, topic: str, payload: Any) -> None:
         """Send once, unretained, as soon as the link is up. A later announcement replaces a waiting one."""
@@ -160,14 +163,15 @@ class MqttLink(Link):
                 subscribed = wanted
             topics, self._unsent = self._unsent, {}
             for topic in sorted(topics, key=lambda topic: topic == self._will):
-                await main.publish(topic, self._retained[topic], qos=1, retain=True)
+                if topic in self._retained:
+                    await main.publish(topic, self._retained[topic], qos=1, retain=True)
             while self._announcements:
                 await main.publish(*self._announcements.popitem())
             if self._client is None:
                 self._client = main
                 self._established()
 
-    def _explain(self, error: BaseException) -> str:
+    def _explain(self, error: BaseException) -> Phrase:
         return explain(error)
 
 

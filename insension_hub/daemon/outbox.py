@@ -7,19 +7,20 @@ from collections import deque
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from insension_hub.daemon.clock import Clock
+from insension_hub.daemon.driver import Driver
 from insension_hub.daemon.link import RefusedError, UnreachableError
 from insension_hub.daemon.mqtt import MqttLink
 from insension_hub.daemon.phones import Phones
 from insension_hub.messages.effects import PREFIX, Act, Clear, Outgoing, Publish, Push
-from insension_hub.messages.events import CallFailed, Event, PushFailed
+from insension_hub.messages.events import CallFailed, PushResult
+from insension_hub.messages.phrases import Phrase, phrase, phrase_of
 from insension_hub.messages.words import DAY, HOUR, MINUTE
+from insension_hub.retry import Backoff
 from insension_hub.storage.store import Parcel
 
 if TYPE_CHECKING:
     from insension_hub.daemon.home_assistant import HomeAssistantLink
 
-RETRY_S = 0.5
 STALE_START_S = 10.0
 LONGEST_LANE = 2000
 
@@ -42,7 +43,9 @@ def _lane(effect: Outgoing) -> str:
 
 def _outdates(new: Outgoing, old: Outgoing) -> bool:
     if isinstance(new, Push | Clear):
-        return isinstance(old, Push | Clear) and old.alert == new.alert
+        # The two pushes of a test go out side by side.
+        both_wanted = isinstance(new, Push) and isinstance(old, Push) and new.kind == "fault" and new.loud != old.loud
+        return isinstance(old, Push | Clear) and old.alert == new.alert and not both_wanted
     return isinstance(new, Act) and isinstance(old, Act) and old.command == new.command
 
 
@@ -52,12 +55,11 @@ class Outbox:
         mqtt: MqttLink,
         home: "HomeAssistantLink | None",
         phones: Phones,
-        clock: Clock,
+        driver: Driver,
         done: Callable[[Parcel], None],
-        failed: Callable[[str, Event], None],
     ) -> None:
-        self._mqtt, self._home, self._phones, self._clock = mqtt, home, phones, clock
-        self._done, self._failed = done, failed
+        self._mqtt, self._home, self._phones = mqtt, home, phones
+        self._driver, self._done = driver, done
         self._lanes: dict[str, deque[Parcel]] = {}
         self._tasks: set[asyncio.Task[None]] = set()
 
@@ -89,17 +91,19 @@ class Outbox:
         await asyncio.gather(*self._tasks, return_exceptions=True)
 
     async def _empty(self, name: str, lane: deque[Parcel]) -> None:
+        backoff = Backoff(0.25, 1)
         while lane:
             parcel = lane[0]
             try:
-                if self._clock.now() - parcel.at > _keeps_for(parcel.effect):
-                    raise RefusedError("it could not be sent in time")
+                if self._driver.clock.now() - parcel.at > _keeps_for(parcel.effect):
+                    raise RefusedError(phrase("it could not be sent in time"))
                 await self._send(parcel)
+                backoff.succeeded()
             except UnreachableError:
-                await asyncio.sleep(RETRY_S)
+                await asyncio.sleep(backoff.failed())
                 continue
             except Exception as error:  # noqa: BLE001 - one parcel must not block those behind it
-                self._give_up(parcel, name, str(error))
+                self._give_up(parcel, name, phrase_of(error))
             if lane and lane[0] is parcel:
                 self._done(lane.popleft())
         del self._lanes[name]
@@ -109,19 +113,25 @@ class Outbox:
         if isinstance(effect, Publish):
             await self._mqtt.publish(effect.topic, effect.payload)
         elif self._home is None:
-            return
+            if isinstance(effect, Push):
+                self._report(parcel.resident, effect, phrase("no `home_assistant` is set, so no phone can be called"))
         elif isinstance(effect, Act):
             for call in effect.calls:
                 await self._home.call(call.action, {**call.data, "entity_id": call.entity})
         elif action := self._phones.action(parcel.resident, effect):
             await self._home.call(*action)
+            if isinstance(effect, Push):
+                self._report(parcel.resident, effect, None)
 
-    def _give_up(self, parcel: Parcel, lane: str, reason: str) -> None:
+    def _report(self, resident: str, push: Push, failure: Phrase | None, *, is_the_phones: bool = False) -> None:
+        self._driver.tell(resident, PushResult(push.alert, push.carer, push.loud, failure, is_the_phones))
+
+    def _give_up(self, parcel: Parcel, lane: str, reason: Phrase) -> None:
         effect = parcel.effect
         log.warning(
             "%s: could not reach %s: %s. `insension-hub check --config` tests it", parcel.resident, lane, reason
         )
         if isinstance(effect, Act):
-            self._failed(parcel.resident, CallFailed(effect.command, reason))
+            self._driver.tell(parcel.resident, CallFailed(effect.command, reason))
         elif isinstance(effect, Push):
-            self._failed(parcel.resident, PushFailed(effect.alert, effect.carer))
+            self._report(parcel.resident, effect, reason, is_the_phones=True)

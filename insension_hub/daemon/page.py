@@ -5,19 +5,27 @@ import logging
 import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
-from typing import TYPE_CHECKING
+from dataclasses import dataclass, field
 
 from aiohttp import web
 
-from insension_hub.daemon import erasure
-from insension_hub.messages.events import Event
+from insension_hub.daemon import departures
+from insension_hub.daemon.archive import Archive
+from insension_hub.daemon.broker_side import BrokerSide
+from insension_hub.daemon.committer import Committer
+from insension_hub.daemon.departures import Departures
+from insension_hub.daemon.driver import Driver
+from insension_hub.daemon.home_side import HomeSide
+from insension_hub.daemon.roster import Roster
+from insension_hub.daemon.worker import Worker
+from insension_hub.messages.events import Event, Locale, SaveHistory
+from insension_hub.messages.phrases import Phrase, phrase
+from insension_hub.messages.views import ResidentView
 from insension_hub.rules.resident import Rules
+from insension_hub.rules.settings import NEEDS_MOSQUITTO, Settings
 from insension_hub.simulation import what_if
 from insension_hub.web import server
-from insension_hub.web.backend import Choices, LinkState
-
-if TYPE_CHECKING:
-    from insension_hub.daemon.hub import Hub
+from insension_hub.web.backend import Backend, Choices, LinkState
 
 ASK_AGAIN_S = 60.0
 PATIENCE_S = 3.0
@@ -26,60 +34,86 @@ log = logging.getLogger(__name__)
 
 
 @asynccontextmanager
-async def serving(hub: "Hub", secret: str) -> AsyncIterator[None]:
-    """Care goes on without the page if its port is taken."""
-    settings = hub.settings.web
-    runner = web.AppRunner(server.application(HubBackend(hub), secret), access_log=None, shutdown_timeout=1)
+async def serving(backend: Backend, secret: str) -> AsyncIterator[int]:
+    """Gives the port, or 0 if it is taken. Care then goes on without the page."""
+    settings, port = backend.settings.web, 0
+    runner = web.AppRunner(server.application(backend, secret), access_log=None, shutdown_timeout=1)
     await runner.setup()
     try:
         try:
             await web.TCPSite(runner, settings.host, settings.port).start()
-            hub.page_port = runner.addresses[0][1]
+            port = runner.addresses[0][1]
         except OSError as error:
             log.error("No page: %s. Choose another `web.host` or `web.port`", error.strerror)
-        yield
+        yield port
     finally:
         await runner.cleanup()
 
 
+@dataclass
 class HubBackend:
-    def __init__(self, hub: "Hub") -> None:
-        self._hub = hub
-        self.settings, self.household = hub.settings, hub.household
-        self._choices, self._asked = Choices(), -ASK_AGAIN_S
-        self._asking: asyncio.Task[None] | None = None
+    settings: Settings
+    _driver: Driver
+    _broker: BrokerSide
+    _home: HomeSide
+    _committer: Committer
+    _archive: Archive
+    _worker: Worker
+    _roster: Roster
+    _departures: Departures
+    _choices: Choices = field(default_factory=Choices)
+    _asked: float = -ASK_AGAIN_S
+    _asking: asyncio.Task[None] | None = None
 
-    def now(self) -> float:
-        return self._hub.clock.now()
+    @property
+    def locale(self) -> Locale:
+        return self._driver.locale
+
+    def wall(self) -> float:
+        return self._driver.clock.now() + self.locale.offset
+
+    def rules(self) -> dict[str, Rules]:
+        return self._driver.rules
+
+    def view(self, resident: str) -> ResidentView[Rules]:
+        return self._driver.view(resident)
 
     def tell(self, resident: str, event: Event) -> None:
-        self._hub.tell(resident, event)
+        self._driver.tell(resident, event)
 
     def links(self) -> list[LinkState]:
-        hub = self._hub
-        home = LinkState("Home Assistant", False, "no `home_assistant` is set, so no phone can be called")
-        if hub.home:
-            home = LinkState("Home Assistant", hub.home.up.is_set(), hub.home.problem)
-        broker = LinkState(
-            "MQTT broker", hub.mqtt.up.is_set(), hub.mqtt.problem, hub.mqtt.address.host if hub.mqtt.address else None
-        )
-        load = LinkState("Signals", not hub.shedder.shedding, "too many are coming, so some are skipped. Send fewer")
-        return [
-            broker,
-            home,
-            LinkState("Disk", hub.keeper.healthy, "saving fails. Free some space"),
-            *([] if load.up else [load]),
+        mqtt, home = self._broker.link, self._home.link
+        states = [
+            LinkState(
+                phrase("MQTT broker"), mqtt.up.is_set(), mqtt.problem, mqtt.address.host if mqtt.address else None
+            ),
+            LinkState(Phrase("Home Assistant"), home.up.is_set(), home.problem)
+            if home
+            else LinkState(
+                Phrase("Home Assistant"), False, phrase("no `home_assistant` is set, so no phone can be called")
+            ),
+            LinkState(phrase("Disk"), self._committer.healthy, phrase("saving fails. Free some space")),
         ]
+        if self.settings.lacks_a_broker:
+            states[0] = LinkState(phrase("MQTT broker"), False, NEEDS_MOSQUITTO)
+        if self._broker.shedder.shedding:
+            states.append(
+                LinkState(phrase("Signals"), False, phrase("too many are coming, so some are skipped. Send fewer"))
+            )
+        return states
 
-    def rules_errors(self) -> dict[str, str]:
-        return self._hub.roster.errors
+    def rules_errors(self) -> dict[str, Phrase]:
+        return self._roster.errors
 
-    def stalled(self) -> bool:
-        return self.household.deadline < self.now() - 30
+    def why_not_alive(self) -> str | None:
+        """Home Assistant being away is no reason to restart the hub. A token that it refuses is."""
+        if self._home.link and self._home.link.is_refused:
+            return "Home Assistant refuses the token"
+        return "stalled" if self._driver.is_stalled else None
 
     async def choices(self) -> Choices:
         """The last answer serves while a new one is fetched, and while Home Assistant is away."""
-        home = self._hub.home
+        home = self._home.link
         if home and home.up.is_set() and time.monotonic() - self._asked > ASK_AGAIN_S and not self._asking:
             self._asking = asyncio.create_task(self._ask())
         if self._asking and not self._choices.known:
@@ -87,28 +121,33 @@ class HubBackend:
         return self._choices
 
     async def reload(self) -> None:
-        await self._hub.roster.reload()
+        await self._roster.reload()
 
     async def settled(self) -> None:
         with suppress(TimeoutError):
-            await asyncio.wait_for(self._hub.tutor.filed(), PATIENCE_S)
+            await asyncio.wait_for(self._archive.filed(), PATIENCE_S)
+        await self._committer.flush(PATIENCE_S)
 
     async def what_if(self, resident: str, rules: Rules) -> what_if.Comparison | None:
-        hub, old = self._hub, self.household.residents[resident].rules
-        hub.save_history()
+        old = self._driver.rules[resident]
+        self._driver.tell(resident, SaveHistory())
         await self.settled()
-        return await hub.tutor.compute(
-            what_if.compare, self.settings.data_dir, resident, old, rules, self.household.locale, hub.clock.wall()
+        return await self._worker.compute(
+            what_if.compare, self.settings.data_dir, resident, old, rules, self.locale, self.wall()
         )
 
-    async def erase(self, resident: str) -> None:
-        erasure.ask(self.settings, resident)
-        await self.reload()
+    async def see_off(self, resident: str, *, erase: bool) -> Phrase | None:
+        departures.ask(self.settings, resident, "erase" if erase else "remove")
+        await self._departures.carry_out()
+        return self._departures.waiting.get(resident)
+
+    def departures(self) -> dict[str, Phrase]:
+        return self._departures.waiting
 
     async def _ask(self) -> None:
-        assert self._hub.home is not None
+        assert self._home.link is not None
         try:
-            entities, actions, users = await self._hub.home.inventory()
+            entities, actions, users = await self._home.link.inventory()
             self._choices = Choices(entities, actions, users, known=True)
             self._asked = time.monotonic()
         except Exception:

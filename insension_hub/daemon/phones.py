@@ -4,12 +4,14 @@ Only a button's `action` text returns from both Android and iOS, so it carries e
 """
 
 import hmac
+from collections.abc import Callable
 from typing import Any
 from urllib.parse import quote, unquote
 
-from insension_hub.messages import texts
+from insension_hub.messages import pushes
 from insension_hub.messages.effects import Clear, Push
-from insension_hub.messages.events import AlertAnswered
+from insension_hub.messages.events import AlertAnswered, Locale
+from insension_hub.messages.phrases import say
 from insension_hub.messages.words import AlertKind
 
 _MARK = "INSENSION"
@@ -22,10 +24,9 @@ Action = tuple[str, dict[str, Any]]
 
 
 class Phones:
-    def __init__(self, secret: str) -> None:
-        self._secret = secret.encode()
-        self.language = "en"
-        self.page: str | None = None
+    def __init__(self, secret: str, locale: Callable[[], Locale], url: str | None = None) -> None:
+        self._secret, self._locale = secret.encode(), locale
+        self.page = url and f"{url.rstrip('/')}/now?r={{resident}}"
         """What a tap on a push opens."""
 
     def action(self, resident: str, effect: Push | Clear) -> Action | None:
@@ -52,22 +53,25 @@ class Phones:
         signed, _, signature = action.rpartition(":")
         if not signed.startswith(_MARK) or not hmac.compare_digest(signature.encode(), self._sign(signed).encode()):
             return None
-        answer: Any
-        _, answer, resident, alert, carer = signed.split(":")
-        return resident, AlertAnswered(alert, answer, unquote(carer), reply[:100].strip())
+        parts: list[Any] = signed.split(":")
+        _, answer, resident, alert, carer, *shown = parts
+        return resident, AlertAnswered(alert, answer, unquote(carer), reply[:100].strip(), next(iter(shown), None))
 
     def _delivery(self, resident: str, push: Push) -> dict[str, Any]:
         buttons = []
         for answer in push.answers:
-            signed = f"{_MARK}:{answer}:{resident}:{push.alert}:{quote(push.carer, safe='')}"
+            signed = f"{_MARK}:{answer}:{resident}:{push.alert}:{quote(push.carer, safe='')}:{push.kind}"
             buttons.append(
-                {"action": f"{signed}:{self._sign(signed)}", "title": texts.say(texts.BUTTONS[answer], self.language)}
+                {
+                    "action": f"{signed}:{self._sign(signed)}",
+                    "title": say(pushes.BUTTONS[answer], self._locale().language),
+                }
             )
         data: dict[str, Any] = {
             "actions": buttons,
             "group": f"insension-{resident}",
-            "channel": _CHANNELS.get(push.kind, "INSENSION alerts"),
-            "importance": "default" if push.kind == "fault" else "high",
+            "channel": _CHANNELS.get("urgent" if push.loud else push.kind, "INSENSION alerts"),
+            "importance": "default" if push.kind == "fault" and not push.loud else "high",
             # Without these two, Android may hold a push until the screen wakes.
             "priority": "high",
             "ttl": 0,
@@ -75,7 +79,7 @@ class Phones:
         }
         if self.page:
             data |= dict.fromkeys(("url", "clickAction"), self.page.replace("{resident}", resident))
-        if push.kind == "urgent":
+        if push.loud or push.kind == "urgent":
             sound = {"name": "default", "critical": 1, "volume": 1.0}
             data |= {"sticky": True, "push": {"interruption-level": "critical", "sound": sound}}
         return data

@@ -11,6 +11,7 @@ from insension_hub.daemon import mqtt
 from insension_hub.daemon.home_assistant import HomeAssistantLink
 from insension_hub.household import Household
 from insension_hub.messages import wire
+from insension_hub.messages.addresses import redacted
 from insension_hub.messages.events import EntityState
 from insension_hub.messages.recording import Line
 from insension_hub.rules.resident import Rules
@@ -24,13 +25,14 @@ class Recorder:
 
     def __init__(self, settings: Settings, rules: dict[str, Rules], write: Callable[[Line], None]) -> None:
         self._write = write
+        self._secrets = frozenset(secret for hers in rules.values() for secret in hers.secrets)
         self._began = time.monotonic()
         self._household = Household(lambda *_: None, lambda _: None, lambda *_: None)
         for resident, hers in rules.items():
             self._household.admit(resident, hers, 0)
-        self._mqtt = mqtt.MqttLink(settings, secrets.token_hex(4), self._receive, lambda _: None, None)
+        self._mqtt = mqtt.MqttLink(settings, secrets.token_hex(4), self._receive, None)
         self._mqtt.listen_to(self._household.topics)
-        self._home = HomeAssistantLink(home, self, lambda _: None) if (home := settings.home_assistant) else None
+        self._home = HomeAssistantLink(home, self) if (home := settings.home_assistant) else None
         if self._home:
             self._home.follow(self._household.entities)
 
@@ -47,8 +49,10 @@ class Recorder:
 
     def entity_changed(self, event: EntityState) -> None:
         attributes = {key: value for key, value in event.attributes.items() if key not in _NOT_FOR_SHARING}
-        self._write(Line(self._t(), entity=event.entity, state=event.state, attributes=attributes))
-        if self._home and event.entity.startswith("scene."):
+        self._write(
+            Line(self._t(), entity=event.entity, state=event.state, attributes=redacted(attributes, self._secrets))
+        )
+        if self._home and "entity_id" in event.attributes:
             self._household.report(event, 0)
             self._home.follow(self._household.entities)
 

@@ -4,10 +4,10 @@ import logging
 import math
 import re
 import time
-from collections.abc import Iterable
+from collections.abc import Mapping
 
 from insension_hub.messages.effects import PREFIX
-from insension_hub.resident import Resident
+from insension_hub.rules.resident import Rules
 
 LOOK_EVERY_S = 0.25
 BUSY = 0.9
@@ -30,8 +30,8 @@ class Shedder:
         self._busy_looks = 0
         self._too_many = self._over_at = 0.0
 
-    def watch(self, residents: Iterable[Resident]) -> None:
-        self._urgent = {f"{PREFIX}/{each.id}/signals": _maybe_urgent(each) for each in residents}
+    def watch(self, residents: Mapping[str, Rules]) -> None:
+        self._urgent = {f"{PREFIX}/{name}/signals": _maybe_urgent(rules) for name, rules in residents.items()}
 
     def drops(self, topic: str, payload: bytes, now: float) -> bool:
         self._count += 1
@@ -58,9 +58,9 @@ class Shedder:
             self.shedding = False
 
 
-def _maybe_urgent(resident: Resident) -> re.Pattern[bytes]:
+def _maybe_urgent(rules: Rules) -> re.Pattern[bytes]:
     """Finds any mention of an urgent sign that is not plainly under one half, without parsing the message."""
-    words = {max(sign.split("_"), key=len) for entry in resident.rules.passport if entry.urgent for sign in entry.signs}
+    words = {max(sign.split("_"), key=len) for entry in rules.passport if entry.urgent for sign in entry.signs}
     if not all(word.isascii() for word in words):
         return re.compile(b"")
     mentions = "|".join(map(re.escape, words)) or "(?!)"

@@ -1,11 +1,16 @@
 """Running as an add-on: the broker and the page's address come from the Supervisor."""
 
+import asyncio
+from contextlib import suppress
+
 import aiohttp
 
 from insension_hub.errors import HubError
+from insension_hub.messages.phrases import phrase
+from insension_hub.retry import Backoff
 from insension_hub.rules.settings import Mqtt, Supervisor
 
-NO_BROKER = (
+NO_BROKER = phrase(
     "Home Assistant has no MQTT broker to offer. Install and start the Mosquitto broker add-on, "
     "or enter your own broker in this add-on's Configuration"
 )
@@ -29,7 +34,11 @@ async def broker(supervisor: Supervisor) -> Mqtt:
     )
 
 
-async def page_path(supervisor: Supervisor) -> str | None:
+async def page_path(supervisor: Supervisor) -> str:
     """Where a tap on a push should lead. The slug depends on the repository, so it has to be asked for."""
-    found = await _get(supervisor, "addons/self/info")
-    return f"/app/{found['slug']}" if found else None
+    backoff = Backoff(1, 5)
+    while True:
+        with suppress(aiohttp.ClientError, TimeoutError):
+            if found := await _get(supervisor, "addons/self/info"):
+                return f"/app/{found['slug']}"
+        await asyncio.sleep(backoff.failed())

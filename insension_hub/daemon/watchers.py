@@ -9,13 +9,13 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from importlib.util import find_spec
 
-from insension_hub.messages import texts
+from insension_hub.errors import NO_CAMERA_EXTRA
+from insension_hub.retry import Backoff
 from insension_hub.rules.job import Job
 from insension_hub.rules.resident import Rules
 from insension_hub.rules.settings import Mqtt, Settings
 from insension_hub.rules.sources import Camera
 
-RETRY_S = (1, 2, 5, 15, 60)
 STEADY_AFTER_S = 60
 
 log = logging.getLogger(__name__)
@@ -40,6 +40,7 @@ def job(settings: Settings, broker: Mqtt, resident: str, name: str, source: Came
         mqtt=broker,
         home_assistant=home,
         data_dir=settings.data_dir,
+        in_add_on=settings.supervisor is not None,
     )
 
 
@@ -50,7 +51,7 @@ class Watchers:
 
     def keep(self, wanted: list[Job]) -> None:
         if wanted and not find_spec("ai_edge_litert"):
-            log.error(texts.NO_CAMERA_EXTRA)
+            log.error(NO_CAMERA_EXTRA)
             return
         for old, task in self._running:
             if old not in wanted:
@@ -71,7 +72,7 @@ async def _supervise(work: Job) -> None:
 
     The process ends with that pipe.
     """
-    failures = 0
+    backoff = Backoff(1, 60)
     while True:
         began = time.monotonic()
         command = (sys.executable, "-m", "insension_hub.perception")
@@ -87,6 +88,7 @@ async def _supervise(work: Job) -> None:
             if process.returncode is None:
                 process.kill()
                 await process.wait()
-        failures = 0 if time.monotonic() - began > STEADY_AFTER_S else failures + 1
+        if time.monotonic() - began > STEADY_AFTER_S:
+            backoff.succeeded()
         log.warning("%s: %s ended with status %s, and is started again", work.resident, work.name, status)
-        await asyncio.sleep(RETRY_S[min(failures, len(RETRY_S) - 1)])
+        await asyncio.sleep(backoff.failed())

@@ -19,7 +19,6 @@ from insension_hub.daemon.hub import Hub, running
 from insension_hub.demo import day
 from insension_hub.demo.commentary import Commentary
 from insension_hub.messages import wire
-from insension_hub.messages.effects import Case
 from insension_hub.messages.words import spoken
 from insension_hub.rules.settings import Mqtt, Settings, Web, generated_password
 from insension_hub.web import access
@@ -61,7 +60,7 @@ async def play(*, fast: bool) -> None:
     with tempfile.TemporaryDirectory(prefix="insension-demo-") as folder:
         settings = _settings(Path(folder))
         async with running(settings, clock) as hub, mqtt.client(mqtt.address(settings)) as client:
-            await hub.mqtt.up.wait()
+            await hub.broker.link.up.wait()
             await client.subscribe(
                 [("insension/mila/" + name, 0) for name in ("state", "alert", "command")] + [("demo/+/set", 0)]
             )
@@ -101,7 +100,7 @@ class _Stage:
         self._now = day.BEGINS
         self._answers: list[tuple[float, dict[str, str]]] = []
         self._room: tuple[dict[str, Any], float] = ({}, -math.inf)
-        self._cases_told = 0
+        self._cases_told: set[str] = set()
 
     async def play(self, reading_time: float, until: float, pace: float = 0.0) -> None:
         async with asyncio.TaskGroup() as tasks:
@@ -130,13 +129,14 @@ class _Stage:
         while self._answers and self._answers[0][0] <= self._now:
             messages.append(("insension/mila/feedback", self._answers.pop(0)[1]))
         for topic, payload in messages:
-            received = self._hub.received
+            received = self._hub.broker.received
             await self._client.publish(topic, wire.encode(payload))
-            while self._hub.received == received:  # noqa: ASYNC110 - the clock must wait for the hub
+            while self._hub.broker.received == received:  # noqa: ASYNC110 - the clock must wait for the hub
                 await asyncio.sleep(0)
         if await self._hub.drain():
             await asyncio.sleep(0.02)
-        self._tell_cases()
+        if self._now % 30 < STEP_S:
+            await self._tell_cases()
 
     async def _listen(self) -> None:
         async for message in self._client.messages:
@@ -160,13 +160,14 @@ class _Stage:
         if alert["kind"] == "urgent":
             self._answers.append((arrives + 60, {"alert": alert["id"], "answer": "resolved", "by": carer}))
 
-    def _tell_cases(self) -> None:
-        chooser = self._hub.household.residents["mila"].chooser
-        names = {key: name for name, key in chooser.keys.items()}
-        cases: list[Case] = chooser.reasoner.table.cases
-        for case in cases[self._cases_told :]:
-            if case.response in names:
+    async def _tell_cases(self) -> None:
+        await self._hub.committer.flush()
+        cases = await self._hub.committer.use_store(lambda store: store.cases("mila"))
+        for case in (case for case in cases if case.id not in self._cases_told):
+            self._cases_told.add(case.id)
+            if "#" in case.response:
                 room = f"At {case.context['temperature']:g} °C and {case.context['light']:g} lx"
                 outcome = "was followed by calm" if case.calm else "did not help"
-                self._commentary.say(self._now, "learns", f"{room}, “{spoken(names[case.response])}” {outcome}")
-        self._cases_told = len(cases)
+                self._commentary.say(
+                    self._now, "learns", f"{room}, “{spoken(case.response.partition('#')[0])}” {outcome}"
+                )

@@ -11,7 +11,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.neural_network import MLPClassifier
 
 from insension_hub.evaluation.scores import balanced
-from insension_hub.evaluation.trials import Sample, Trial, judges
+from insension_hub.evaluation.splits import Sample, Split, judges
 from insension_hub.recognition import calm
 from insension_hub.recognition.models import LEARNERS, one_by_one
 from insension_hub.recognition.protocol import Learner, Lessons, Opinion
@@ -53,23 +53,23 @@ SYSTEMS: dict[str, Learner] = {
 }
 
 
-def under_noise(trials: Sequence[Trial]) -> dict[str, list[float]]:
+def under_noise(splits: Sequence[Split]) -> dict[str, list[float]]:
     """Each system's balanced accuracy at each level of noise, always giving its best label."""
     results = {}
     for name, learner in SYSTEMS.items():
         random = np.random.default_rng(0)
         confusions: list[Counter[tuple[str, str]]] = [Counter() for _ in NOISE_LEVELS]
-        for trial, judge in zip(trials, judges(learner, trials), strict=True):
-            names = trial.lessons.names
-            spread = np.nanstd(features.matrix(trial.lessons.windows, names), axis=0)
-            clean = [features.matrix(sample.windows, names) for sample in trial.asked]
+        for split, judge in zip(splits, judges(learner, splits), strict=True):
+            names = split.lessons.names
+            spread = np.nanstd(features.matrix(split.lessons.windows, names), axis=0)
+            clean = [features.matrix(sample.windows, names) for sample in split.asked]
             for level, confusion in zip(NOISE_LEVELS, confusions, strict=True):
                 noisy = [
                     [Window(names, row) for row in rows + random.normal(size=rows.shape) * spread * level**0.5]
                     for rows in clean
                 ]
                 confusion.update(
-                    (s.label, answer.label) for s, answer in zip(trial.asked, judge.answers(noisy), strict=True)
+                    (s.label, answer.label) for s, answer in zip(split.asked, judge.answers(noisy), strict=True)
                 )
         results[name] = [balanced(confusion) for confusion in confusions]
     return results
@@ -80,7 +80,7 @@ def emergence(samples: Sequence[Sample]) -> dict[str, list[float]]:
 
     Each word's curve is its share of right answers so far, and NaN until it has first been given.
     """
-    lessons, random = Trial(samples, ()).lessons, np.random.default_rng(0)
+    lessons, random = Split(samples, ()).lessons, np.random.default_rng(0)
     coding, _ = calm.prepare(lessons, "layered")
     inputs = coding(coding.known.points)
     network = calm.network_for("layered", len(coding.form), len(coding.motion), 2)

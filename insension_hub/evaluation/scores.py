@@ -7,7 +7,7 @@ from typing import Literal
 
 import numpy as np
 
-from insension_hub.evaluation.trials import Sample, Trial, judges
+from insension_hub.evaluation.splits import Sample, Split, judges
 from insension_hub.recognition.protocol import Learner
 from insension_hub.rules.resident import Entry
 from insension_hub.signals.features import Window
@@ -53,7 +53,7 @@ def balanced(confusion: Counter[tuple[str, str]]) -> float:
 
 def folds(
     samples: Sequence[Sample], hold_out: HoldOut, ordinary: Sequence[Window], passport: Sequence[Entry]
-) -> Iterator[Trial]:
+) -> Iterator[Split]:
     """One person's splits. Held-out episodes reach the model in no way, not even as her ordinary range."""
     if hold_out == "sessions":
         sessions = {name: place for place, name in enumerate(dict.fromkeys(sample.session for sample in samples))}
@@ -67,19 +67,19 @@ def folds(
     for turn in range(min(max(turns) + 1, MOST_FOLDS[hold_out])):
         taught = [sample for sample, own in zip(samples, turns, strict=True) if own != turn]
         if len({sample.label for sample in taught}) > 1:
-            yield Trial(
+            yield Split(
                 taught, [sample for sample, own in zip(samples, turns, strict=True) if own == turn], ordinary, passport
             )
 
 
-def score(learner: Learner, trials: Sequence[Trial], *, overrule: bool = True) -> Score:
+def score(learner: Learner, splits: Sequence[Split], *, overrule: bool = True) -> Score:
     result = Score()
-    for trial, judge in zip(trials, judges(learner, trials, overrule=overrule), strict=True):
-        for sample, answer in zip(trial.asked, judge.answers([sample.windows for sample in trial.asked]), strict=True):
+    for split, judge in zip(splits, judges(learner, splits, overrule=overrule), strict=True):
+        for sample, answer in zip(split.asked, judge.answers([sample.windows for sample in split.asked]), strict=True):
             result.episodes[sample.label, answer.label if answer.sure else UNSURE] += 1
             if answer.sure:
                 result.claims.append((answer.confidence, answer.label == sample.label))
-        live = [(sample.label, window) for sample in trial.asked for window in sample.live_windows]
+        live = [(sample.label, window) for sample in split.asked for window in sample.live_windows]
         for (truth, _), answer in zip(live, judge.answers([[window] for _, window in live]), strict=True):
             result.windows[truth, answer.label if answer.sure else UNSURE] += 1
     return result

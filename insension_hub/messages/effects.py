@@ -47,6 +47,9 @@ class Push(Effect, frozen=True):
     title: str
     message: str
     answers: tuple[AlertAnswer, ...]
+    loud: bool = False
+    """It must sound on a silenced phone."""
+    raised_at: float = 0.0
 
 
 class Clear(Effect, frozen=True):
@@ -54,14 +57,6 @@ class Clear(Effect, frozen=True):
 
     alert: str
     action: str
-
-
-class Note(Effect, frozen=True):
-    """A line for the journal. Every change that must survive a crash comes with one."""
-
-    kind: str
-    details: dict[str, Any]
-    by: str = ""
 
 
 class Case(Effect, frozen=True):

@@ -5,7 +5,9 @@ from typing import Any
 
 from msgspec import Struct
 
-from insension_hub.messages.words import AlertAnswer, CommandAnswer
+from insension_hub.messages.journal import Entry
+from insension_hub.messages.phrases import Phrase
+from insension_hub.messages.words import AlertAnswer, AlertKind, CommandAnswer
 
 
 class Event(Struct, frozen=True):
@@ -39,7 +41,9 @@ class Health(Event, frozen=True):
     """What a source says is wrong with it or with its view."""
 
     source: str
-    advice: tuple[str, ...]
+    advice: tuple[Phrase, ...]
+    failed: bool = False
+    """It can give nothing, for the reason that its advice gives first."""
 
 
 class RoomMessage(Event, frozen=True):
@@ -66,6 +70,8 @@ class AlertAnswered(Event, frozen=True):
     by: str = ""
     was: str = ""
     """The carer's answer to "what was it?"."""
+    kind: AlertKind | None = None
+    """The kind that the carer was shown, where that is known."""
 
 
 class CommandAnswered(Event, frozen=True):
@@ -93,9 +99,7 @@ class TestAlert(Event, frozen=True):
 class Journalled(Event, frozen=True):
     """Something that a person did outside the core, like editing the rules."""
 
-    kind: str
-    details: dict[str, Any]
-    by: str
+    entry: Entry
 
 
 class Recalled(Event, frozen=True):
@@ -106,21 +110,37 @@ class Recalled(Event, frozen=True):
 
 class CallFailed(Event, frozen=True):
     command: str
-    reason: str
+    reason: Phrase
 
 
-class PushFailed(Event, frozen=True):
+class PushResult(Event, frozen=True):
     alert: str
     carer: str
+    loud: bool = False
+    failure: Phrase | None = None
+    is_the_phones: bool = True
+    """The failure is this phone's own, so another may do better."""
+
+
+class SaveHistory(Event, frozen=True):
+    """The frames of the minute under way are wanted now."""
+
+
+class Resumed(Event, frozen=True):
+    """The hub has started again. It last ran at `stopped_at`, in steady time."""
+
+    stopped_at: float
 
 
 class Trouble(Event, frozen=True):
     """A fault that a driver noticed, or its end if there is no message."""
 
     cause: str
-    message: str | None
+    message: Phrase | None
     after: float = 0.0
     """How long it must last before a carer is told."""
+    once: bool = False
+    """It is an incident, which is told once and has no end."""
 
 
 class Locale(Event, frozen=True):

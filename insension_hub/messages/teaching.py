@@ -25,6 +25,18 @@ class Retract(Event, frozen=True):
     by: str = ""
 
 
+class Place(Event, frozen=True):
+    """A carer says which state a word stands under, without giving another example of it."""
+
+    word: str
+    means: Feeling
+
+
+class Placing(Effect, frozen=True):
+    word: str
+    means: Feeling
+
+
 class Label(Effect, frozen=True):
     """Keep this span's frames for good, with what is known of them."""
 
@@ -57,6 +69,7 @@ class Retraction(Effect, frozen=True):
     """Forget the label with this id, all from this file, or the latest that a carer gave."""
 
     id: str
+    by: str = ""
 
 
 class Refit(Effect, frozen=True):

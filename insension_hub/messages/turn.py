@@ -4,10 +4,10 @@ import math
 from datetime import datetime
 from typing import Any
 
-from insension_hub.messages.effects import PREFIX, Effect, Note, Publish
+from insension_hub.messages.effects import PREFIX, Effect, Publish, Warn
 from insension_hub.messages.events import Locale
 
-_ROUNDING = 1e-4
+ROUNDING_S = 1e-4
 
 
 class Turn:
@@ -25,20 +25,22 @@ class Turn:
         return self.now + self.locale.offset
 
     @property
-    def minute_of_day(self) -> int:
-        local = datetime.fromtimestamp(self.wall + _ROUNDING, self.locale.zone)
-        return local.hour * 60 + local.minute
+    def local_time(self) -> datetime:
+        return datetime.fromtimestamp(self.wall + ROUNDING_S, self.locale.zone)
 
-    def reached(self, time: float) -> bool:
-        """Whether `time` has come. If not, the core is woken then, so no timer needs keeping."""
-        if self.now >= time - _ROUNDING:
+    def is_past(self, time: float) -> bool:
+        return self.now >= time - ROUNDING_S
+
+    def wait_until(self, time: float) -> bool:
+        """Have the core woken at `time`, and return whether that has come already. So no stage keeps a timer."""
+        if self.now >= time - ROUNDING_S:
             return True
         if time < self.deadline:
             self.deadline = time
         return False
 
     def wake_at_next_minute(self) -> None:
-        self.reached(self.now + 60 - (self.wall + 2 * _ROUNDING) % 60 + 2 * _ROUNDING)
+        self.wait_until(self.now + 60 - (self.wall + 2 * ROUNDING_S) % 60 + 2 * ROUNDING_S)
 
     def emit(self, effect: Effect) -> None:
         self.effects.append(effect)
@@ -46,5 +48,5 @@ class Turn:
     def publish(self, subtopic: str, payload: Any, *, retain: bool = False) -> None:
         self.emit(Publish(f"{PREFIX}/{self.resident}/{subtopic}", payload, retain))
 
-    def note(self, what: str, /, by: str = "", **details: Any) -> None:
-        self.emit(Note(what, details, by))
+    def warn(self, text: str) -> None:
+        self.emit(Warn(f"{self.resident}: {text}"))

@@ -11,3 +11,5 @@ BODY = (
 )
 VOICE = ("vocalising", "cry", "laugh", "scream", "groan", "cough", "sneeze")
 SIGNS = (*FACE, *HEAD, *BODY, *VOICE)
+COMMON_NAMES = ("light", "objects", "people", "temperature", "time")
+"""Other names that the page shows in the reader's language."""

@@ -1,10 +1,11 @@
 """Payloads under `insension/<id>/` to events. A bad field is dropped with a warning and the rest counts."""
 
 from collections.abc import Callable
-from datetime import datetime
+from contextlib import suppress
+from datetime import datetime, tzinfo
 from functools import lru_cache
 from math import isfinite
-from typing import Any, get_args
+from typing import Any, NamedTuple, get_args
 
 import msgspec
 from pydantic_core import from_json
@@ -20,12 +21,25 @@ from insension_hub.messages.events import (
     Sighting,
     Signals,
 )
-from insension_hub.messages.teaching import LATEST, LONGEST_SPAN_S, Retract, Teach
-from insension_hub.messages.words import FEELINGS, HOUR, AlertAnswer, CommandAnswer, number, seconds, word
+from insension_hub.messages.phrases import Phrase, phrase, phrase_of
+from insension_hub.messages.teaching import LATEST, LONGEST_SPAN_S, Place, Retract, Teach
+from insension_hub.messages.words import (
+    FEELINGS,
+    HOUR,
+    AlertAnswer,
+    AlertKind,
+    CommandAnswer,
+    Feeling,
+    number,
+    seconds,
+    timestamp,
+    word,
+)
 
 MAX_BYTES = 256 * 1024
 MAX_NAMES = 2048
 MAX_NAME_LENGTH = 100
+MOST_ADVICE, LONGEST_ADVICE = 10, 300
 LARGEST_VALUE = 1e12
 LAST_SECONDS = 3.0
 """What a label with no span of its own covers."""
@@ -36,6 +50,11 @@ Warner = Callable[[str], None]
 Fields = dict[str, Any]
 
 
+class _Arrival(NamedTuple):
+    wall: float
+    zone: tzinfo | None
+
+
 class BadPayloadError(HubError):
     """Nothing in the message can be used."""
 
@@ -43,7 +62,12 @@ class BadPayloadError(HubError):
 def decode(raw: bytes) -> Any:
     """The JSON value of a payload, or its text if it is no JSON."""
     if len(raw) > MAX_BYTES:
-        raise BadPayloadError(f"the payload is larger than {MAX_BYTES // 1024} KB. Send numbers, not pictures or sound")
+        raise BadPayloadError(
+            phrase(
+                "the payload is larger than {size} KB. Send numbers, not pictures or sound",
+                size=MAX_BYTES // 1024,
+            )
+        )
     try:
         return from_json(raw, cache_strings="keys")
     except ValueError:
@@ -51,31 +75,31 @@ def decode(raw: bytes) -> Any:
     try:
         return raw.decode()
     except UnicodeDecodeError:
-        raise BadPayloadError("the payload is binary. Send JSON in UTF-8") from None
+        raise BadPayloadError(phrase("the payload is binary. Send JSON in UTF-8")) from None
 
 
 def encode(payload: Any) -> bytes:
     return payload.encode() if isinstance(payload, str) else msgspec.json.encode(payload)
 
 
-def parse(subtopic: str, payload: Any, wall: float, warn: Warner) -> Event | None:
+def parse(subtopic: str, payload: Any, wall: float, warn: Warner, zone: tzinfo | None = None) -> Event | None:
     """The event in a live message, or None if it is old news."""
     reader, late_after = INBOUND[subtopic]
     if type(payload) is not dict:
-        raise BadPayloadError(f"expected a JSON object, but got {_shown(payload)}")
+        raise BadPayloadError(phrase("expected a JSON object, but got {payload}", payload=_shown(payload)))
     if (at := payload.get("at")) is not None:
         if (sent := number(at)) is None:
             warn(f"dropped `at`: {_shown(at)} is not a time in Unix seconds")
         elif wall - sent > late_after:
             warn(f"ignored a message sent more than {late_after:.0f} s ago. If this goes on, set the sender's clock")
             return None
-    return reader(payload, wall, warn)
+    return reader(payload, _Arrival(wall, zone), warn)
 
 
-def _signals(fields: Fields, wall: float, warn: Warner) -> Signals:
+def _signals(fields: Fields, arrival: _Arrival, warn: Warner) -> Signals:
     signals, features, joints = fields.get("signals"), fields.get("features"), fields.get("joints")
     if signals is None and features is None and joints is None and "source" not in fields:
-        raise BadPayloadError('expected a message like {"source": "camera", "signals": {"smile": 0.9}}')
+        raise BadPayloadError(phrase('expected a message like {"source": "camera", "signals": {"smile": 0.9}}'))
     listed = type(signals) is list
     signs, strengths = _strengths("signals", signals, warn)
     inputs, values = _numbers("features", features, -LARGEST_VALUE, LARGEST_VALUE, warn)
@@ -87,7 +111,7 @@ def _signals(fields: Fields, wall: float, warn: Warner) -> Signals:
     return Signals(_source(fields, warn), signs, strengths, inputs, values, listed, _text(fields, "version"))
 
 
-def _context(fields: Fields, wall: float, warn: Warner) -> Sighting:
+def _context(fields: Fields, arrival: _Arrival, warn: Warner) -> Sighting:
     def seen(key: str) -> dict[str, float] | None:
         found = dict(zip(*_strengths(key, fields.get(key), warn), strict=True))
         return found if isinstance(fields.get(key), dict | list) else None
@@ -95,20 +119,23 @@ def _context(fields: Fields, wall: float, warn: Warner) -> Sighting:
     return Sighting(_source(fields, warn), seen("people"), seen("objects"))
 
 
-def _feedback(fields: Fields, wall: float, warn: Warner) -> Event:
+def _feedback(fields: Fields, arrival: _Arrival, warn: Warner) -> Event:
     by = _text(fields, "by")
     if "alert" in fields:
-        return AlertAnswered(_text(fields, "alert"), _answer(fields, AlertAnswer), by, _text(fields, "was"))
+        shown: Any = kind if (kind := word(_text(fields, "kind"))) in get_args(AlertKind) else None
+        return AlertAnswered(_text(fields, "alert"), _answer(fields, AlertAnswer), by, _text(fields, "was"), shown)
     if "command" in fields:
         return CommandAnswered(_text(fields, "command"), _answer(fields, CommandAnswer), by)
     if "retract" in fields:
         return Retract(LATEST if fields["retract"] is True else _text(fields, "retract"), by)
+    if "word" in fields and (means := _means(fields)):
+        return Place(word(_text(fields, "word")), means)
     if fields.keys() & {"label", "hint", "sign"}:
-        return _teaching(fields, wall, warn)
-    raise BadPayloadError("expected `label`, `hint`, `sign`, `retract`, `alert` or `command`")
+        return _teaching(fields, arrival, warn)
+    raise BadPayloadError(phrase("expected `label`, `hint`, `sign`, `retract`, `alert` or `command`"))
 
 
-def _teaching(fields: Fields, wall: float, warn: Warner) -> Teach:
+def _teaching(fields: Fields, arrival: _Arrival, warn: Warner) -> Teach:
     named = fields.get("sign", fields.get("label"))
     odds = dict(zip(*_numbers("hint", fields.get("hint") if named is None else None, 0, 1, warn), strict=True))
     if isinstance(named, str) and _is_name(named):
@@ -118,15 +145,18 @@ def _teaching(fields: Fields, wall: float, warn: Warner) -> Teach:
         or not max(odds.values())
         or any(name in ("unsure", "not_seen", "paused", "none") for name in odds)
     ):
-        raise BadPayloadError('expected a word like {"label": "pleasure"}, or odds like {"hint": {"pleasure": 0.7}}')
-    means: Any = word(_text(fields, "means") or _text(fields, "state")) or None
-    if means not in (None, *FEELINGS):
-        raise BadPayloadError(f"`means` is {means!r}. Use one of: {', '.join(FEELINGS)}")
-    end = min(wall, _moment(fields, "to", wall, number(fields.get("at")) or wall))
-    start = _moment(fields, "from", wall, end - LAST_SECONDS)
+        raise BadPayloadError(
+            phrase('expected a word like {"label": "pleasure"}, or odds like {"hint": {"pleasure": 0.7}}')
+        )
+    means = _means(fields)
+    end = min(arrival.wall, _moment(fields, "to", arrival, number(fields.get("at")) or arrival.wall))
+    start = _moment(fields, "from", arrival, end - LAST_SECONDS)
     if not 0 < end - start <= LONGEST_SPAN_S:
         raise BadPayloadError(
-            f"`from` must be before `to` and before now, by at most {LONGEST_SPAN_S / 60:.0f} minutes"
+            phrase(
+                "`from` must be before `to` and before now, by at most {minutes} minutes",
+                minutes=round(LONGEST_SPAN_S / 60),
+            )
         )
     return Teach(
         {name: float(chance) for name, chance in odds.items()},
@@ -139,34 +169,50 @@ def _teaching(fields: Fields, wall: float, warn: Warner) -> Teach:
     )
 
 
-def _moment(fields: Fields, key: str, wall: float, default: float) -> float:
+def _means(fields: Fields) -> Feeling | None:
+    means = word(_text(fields, "means") or _text(fields, "state"))
+    if means and means not in FEELINGS:
+        raise BadPayloadError(
+            phrase("`means` is {means}. Use one of: {feelings}", means=repr(means), feelings=", ".join(FEELINGS))
+        )
+    return next((feeling for feeling in FEELINGS if feeling == means), None)
+
+
+def _moment(fields: Fields, key: str, arrival: _Arrival, default: float) -> float:
     """Unix seconds, an ISO time, or zero or less for that many seconds ago."""
     if (value := fields.get(key)) is None:
         return default
     if (at := number(value)) is not None:
-        return at if at > 0 else wall + at
+        return at if at > 0 else arrival.wall + at
     try:
-        return datetime.fromisoformat(str(value)).timestamp()
+        return timestamp(datetime.fromisoformat(str(value)), arrival.zone)
     except (ValueError, OverflowError):
         raise BadPayloadError(
-            f"`{key}` is {_shown(value)}. Give Unix seconds, or a time like 2027-01-31T20:30"
+            phrase(
+                "`{key}` is {value}. Give Unix seconds, or a time like 2027-01-31T20:30", key=key, value=_shown(value)
+            )
         ) from None
 
 
-def _health(fields: Fields, wall: float, warn: Warner) -> Health:
-    advice = fields["advice"][:10] if isinstance(fields.get("advice"), list) else []
-    return Health(_source(fields, warn), tuple("".join(filter(str.isprintable, str(text)[:300])) for text in advice))
+def _health(fields: Fields, arrival: _Arrival, warn: Warner) -> Health:
+    """The hub's own cameras also send their advice as `phrases`, so that it can be translated."""
+    texts = fields["advice"][:MOST_ADVICE] if isinstance(fields.get("advice"), list) else []
+    advice = [Phrase("".join(filter(str.isprintable, str(text)[:LONGEST_ADVICE]))) for text in texts]
+    if len(str(fields.get("phrases"))) <= MOST_ADVICE * LONGEST_ADVICE:
+        with suppress(msgspec.ValidationError):
+            advice = msgspec.convert(fields.get("phrases"), list[Phrase])
+    return Health(_source(fields, warn), tuple(advice), fields.get("failed") is True)
 
 
-def _pause(fields: Fields, wall: float, warn: Warner) -> Pause:
+def _pause(fields: Fields, arrival: _Arrival, warn: Warner) -> Pause:
     return Pause(_duration(fields, LONGEST_PAUSE, warn), _text(fields, "by"))
 
 
-def _situation(fields: Fields, wall: float, warn: Warner) -> SetSituation:
+def _situation(fields: Fields, arrival: _Arrival, warn: Warner) -> SetSituation:
     return SetSituation(_text(fields, "name"), _duration(fields, LONGEST_SITUATION, warn), _text(fields, "by"))
 
 
-INBOUND: dict[str, tuple[Callable[[Fields, float, Warner], Event], float]] = {
+INBOUND: dict[str, tuple[Callable[[Fields, _Arrival, Warner], Event], float]] = {
     "signals": (_signals, 10),
     "context": (_context, 30),
     "feedback": (_feedback, 60),
@@ -250,7 +296,11 @@ def _text(fields: Fields, key: str) -> str:
 
 def _answer(fields: Fields, choices: Any) -> Any:
     if (answer := word(_text(fields, "answer"))) not in get_args(choices):
-        raise BadPayloadError(f"`answer` is {answer!r}. Use one of: {', '.join(get_args(choices))}")
+        raise BadPayloadError(
+            phrase(
+                "`answer` is {answer}. Use one of: {choices}", answer=repr(answer), choices=", ".join(get_args(choices))
+            )
+        )
     return answer
 
 
@@ -258,7 +308,7 @@ def _duration(fields: Fields, longest: float, warn: Warner) -> float:
     try:
         asked = seconds(fields.get("for"))
     except ValueError as error:
-        raise BadPayloadError(f"`for`: {error}") from None
+        raise BadPayloadError(phrase("`for`: {error}", error=phrase_of(error))) from None
     if asked > longest:
         warn(f"shortened `for` to {longest / HOUR:.0f} h, the longest allowed")
     return min(asked, longest)

@@ -2,15 +2,18 @@
 
 import math
 import re
+from datetime import datetime, tzinfo
 from functools import lru_cache
 from typing import Literal, get_args
+
+from insension_hub.messages.phrases import phrase
 
 Feeling = Literal["pleasure", "displeasure", "neutral"]
 State = Literal["pleasure", "displeasure", "neutral", "unsure", "not_seen", "paused"]
 Communication = Literal["comment", "demand", "protest"]
 AlertKind = Literal["urgent", "displeasure", "request", "suggestion", "not_seen", "fault"]
 AlertStatus = Literal["raised", "escalated", "acknowledged", "resolved"]
-AlertAnswer = Literal["on_my_way", "resolved", "false_alarm", "approve"]
+AlertAnswer = Literal["on_my_way", "resolved", "false_alarm", "approve", "away"]
 CommandAnswer = Literal["helped", "did_not_help", "never", "allow", "stop"]
 ModelName = Literal["auto", "unique", "valence", "calm", "calm_single"]
 
@@ -53,6 +56,12 @@ def number(value: object) -> float | None:
     return result if math.isfinite(result) else None
 
 
+def timestamp(moment: datetime, zone: tzinfo | None) -> float:
+    """Unix seconds. A time with no zone of its own is in `zone`, or this machine's if that is None."""
+    held = moment.replace(year=min(max(moment.year, 1972), 9996)) if not 1972 <= moment.year <= 9996 else moment
+    return (held if held.tzinfo else held.replace(tzinfo=zone)).timestamp()
+
+
 def seconds(value: object) -> float:
     """Read `90s`, `1h 30m`, `00:05:00` or a number of seconds."""
     text = str(value).strip().lower()[:80]
@@ -62,5 +71,5 @@ def seconds(value: object) -> float:
         return int(clock[1]) * HOUR + int(clock[2]) * MINUTE + int(clock[3])
     parts = _PART.findall(text)
     if not parts or _PART.sub("", text) or any(unit not in _SECONDS for _, unit in parts):
-        raise ValueError(f"{text!r} is not a length of time. Write it like 30s, 5m or 2h")
+        raise ValueError(phrase("{text} is not a length of time. Write it like 30s, 5m or 2h", text=repr(text)))
     return sum(float(amount.replace(",", ".")) * _SECONDS[unit] for amount, unit in parts)

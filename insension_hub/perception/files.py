@@ -7,21 +7,21 @@ from pathlib import Path
 from insension_hub.messages import wire
 from insension_hub.messages.events import Signals
 from insension_hub.perception.senses import Senses
-from insension_hub.perception.streams import Address, Stream
-from insension_hub.signals import stream
+from insension_hub.perception.streams import open_file
+from insension_hub.signals import buffer
 from insension_hub.signals.clips import Clip
 
 
 def signals_of(recordings: Iterable[tuple[Path, float]], warn: wire.Warner) -> Clip:
     """Each recording comes with the second in it that counts as zero."""
-    frames, end = stream.Stream(), 0.0
+    frames, end = buffer.FrameBuffer(), 0.0
     for number, (path, origin) in enumerate(recordings):
-        with closing(Stream(Address(str(path)), pictures=True, sound=True)) as opened:
+        with closing(open_file(path)) as opened:
             senses = Senses(
                 f"camera_{number}" if opened.video else None, f"sound_{number}" if opened.audio else None, None
             )
-            for problem in senses.problems:
-                warn(problem)
+            for problem in filter(None, (*senses.problems, senses.deafness)):
+                warn(str(problem))
             for given in opened:
                 for subtopic, payload in senses.sense(given):
                     if isinstance(event := wire.parse(subtopic, payload, 0, warn), Signals):

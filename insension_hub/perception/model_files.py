@@ -11,6 +11,8 @@ from collections.abc import Callable, Iterator
 from http.client import HTTPException
 from pathlib import Path
 
+from insension_hub.messages.phrases import Phrase, phrase
+
 WHEEL = "mediapipe==0.10.18"
 """Read as a zip, never installed. Its model files are the same on every platform."""
 IN_WHEEL = {
@@ -41,12 +43,18 @@ DOWNLOADS = {
     ),
 }
 HASHES = IN_WHEEL | {name: digest for name, (digest, _) in DOWNLOADS.items()}
-MEND = "Run `insension-hub models fetch`"
 _LARGEST = 50 * 1024 * 1024
 
 
 class MissingModelError(Exception):
     """A model file is absent or damaged."""
+
+    def explained(self, loss: Phrase) -> Phrase:
+        return phrase(
+            "{loss}: the model file {file} is missing or damaged. Run `insension-hub models fetch`",
+            loss=loss,
+            file=self,
+        )
 
 
 def folder() -> Path:

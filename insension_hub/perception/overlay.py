@@ -10,8 +10,8 @@ import numpy as np
 
 from insension_hub.errors import HubError
 from insension_hub.messages.words import PRESENT, spoken
+from insension_hub.perception.decoding import FRAMES_A_SECOND
 from insension_hub.perception.pictures import Image, Picture, Zone
-from insension_hub.perception.streams import FRAMES_A_SECOND
 from insension_hub.perception.tracking import View
 
 WINDOW = "window"

@@ -27,8 +27,10 @@ cv2.setNumThreads(1)
 class Picture:
     """Colour costs more than grey, so it is made only when a network asks for it."""
 
-    def __init__(self, t: float, grey: Image, colour: Callable[[], Image]) -> None:
+    def __init__(self, t: float, grey: Image, colour: Callable[[], Image], *, key: bool = False) -> None:
         self.t, self.grey, self._colour = t, grey, colour
+        self.key = key
+        """It was encoded on its own, and not as a change to another picture."""
         self.height, self.width = grey.shape
 
     @cached_property

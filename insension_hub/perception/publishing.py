@@ -5,6 +5,7 @@ import logging
 import threading
 import time
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -12,25 +13,17 @@ import paho.mqtt.client as paho
 from paho.mqtt.enums import CallbackAPIVersion
 
 from insension_hub.messages.effects import PREFIX
+from insension_hub.messages.phrases import Phrase, phrase
 from insension_hub.messages.wire import encode
+from insension_hub.perception import opening
 from insension_hub.perception.live import Live
 from insension_hub.perception.senses import Senses
-from insension_hub.perception.streams import Address
 from insension_hub.rules.job import Job
 
 HEALTH_EVERY_S = 30.0
 SAVE_EVERY_S = 600.0
 
 log = logging.getLogger(__name__)
-
-
-def address_of(job: Job) -> Address:
-    source, home = job.source.source.get_secret_value(), job.home_assistant
-    if home and job.source.is_entity:
-        return Address(
-            f"{home.url}/api/camera_proxy_stream/{source}", f"Authorization: Bearer {home.token.get_secret_value()}\r\n"
-        )
-    return Address(source)
 
 
 class Publisher:
@@ -40,7 +33,7 @@ class Publisher:
         self._job, self._base = job, f"{PREFIX}/{job.resident}"
         self._range_file = job.data_dir / "ranges" / f"{job.resident}.{job.name}.json"
         self._senses = Senses(job.camera, job.microphone, job.source.zone, _saved(self._range_file))
-        self._live = Live(address_of(job), pictures=job.camera is not None, sound=job.microphone is not None)
+        self._live = Live(opening.name_of(job), partial(opening.open_feed, job), is_recording=opening.is_recording(job))
         self._told: dict[str, bool] = {}
         self._client = paho.Client(CallbackAPIVersion.VERSION2)
         self._client.on_connect, self._client.on_disconnect = self._connected, self._disconnected
@@ -55,7 +48,7 @@ class Publisher:
         client.reconnect_delay_set(1, 5)
         client.connect_async(mqtt.host or "", mqtt.port_in_use, keepalive=10)
         client.loop_start()
-        for problem in self._senses.problems:
+        for problem in filter(None, (*self._senses.problems, self._senses.deafness)):
             log.warning("%s", problem)
         try:
             self._work(stop)
@@ -65,21 +58,39 @@ class Publisher:
 
     def _work(self, stop: threading.Event) -> None:
         reported = saved = sensed = time.monotonic()
-        trouble = None
+        told: object = None
         while not (stop.is_set() or self._live.finished):
-            for given in self._live.take(0.5):
+            for given in self._live.next_due(0.5):
                 if time.monotonic() - sensed > 3 and self._senses.tracker:
                     self._senses.tracker.reset()
                 for subtopic, payload in self._senses.sense(given):
                     self._client.publish(f"{self._base}/{subtopic}", encode(payload))
                 sensed = time.monotonic()
-            if time.monotonic() - reported > HEALTH_EVERY_S or trouble != self._live.problem:
-                reported, trouble = time.monotonic(), self._live.problem
-                advice = [*filter(None, [trouble]), *self._senses.problems, *self._senses.advice()]
-                self._client.publish(f"{self._base}/health", encode({"source": self._job.name, "advice": advice}))
+            problems = self._problems()
+            if time.monotonic() - reported > HEALTH_EVERY_S or problems != told:
+                reported, told = time.monotonic(), problems
+                self._report(problems)
             if time.monotonic() - saved > SAVE_EVERY_S:
                 saved = time.monotonic()
                 self._save()
+
+    def _problems(self) -> dict[str, Phrase | None]:
+        """For the camera and for its sound: why it gives nothing, if it does not."""
+        job, live, problems = self._job, self._live, {}
+        if job.camera:
+            frozen = phrase("The picture is frozen. Restart the camera") if live.frozen else None
+            problems[job.camera] = live.problem or frozen
+        if job.microphone:
+            no_track = opening.why_no_sound(job) if live.has_sound is False else None
+            problems[job.microphone] = live.problem or no_track or self._senses.deafness
+        return problems
+
+    def _report(self, problems: dict[str, Phrase | None]) -> None:
+        for source, problem in problems.items():
+            notes = [*self._senses.problems, *self._senses.advice()] if source == self._job.camera else []
+            said = [*filter(None, [problem]), *notes]
+            health = {"source": source, "advice": list(map(str, said)), "phrases": said, "failed": bool(problem)}
+            self._client.publish(f"{self._base}/health", encode(health))
 
     def _connected(self, client: paho.Client, _: Any, __: Any, reason: Any, ___: Any) -> None:
         if reason.is_failure:

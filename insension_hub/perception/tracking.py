@@ -12,13 +12,14 @@ from typing import TypeVar
 
 import numpy as np
 
+from insension_hub.messages.phrases import Phrase, phrase
 from insension_hub.perception import body as parts
 from insension_hub.perception.body import Body, BodyReader
 from insension_hub.perception.change import Change, share
 from insension_hub.perception.company import Census, Company
 from insension_hub.perception.face import Face, FaceReader
 from insension_hub.perception.hands import Hand, HandReader
-from insension_hub.perception.model_files import MEND, MissingModelError
+from insension_hub.perception.model_files import MissingModelError
 from insension_hub.perception.networks import Detection
 from insension_hub.perception.pictures import Image, Picture, Points, Region, Zone, distance
 
@@ -56,11 +57,11 @@ def _same_place(one: Region, other: Region) -> bool:
 class Tracker:
     def __init__(self, zone: Zone | None) -> None:
         self.zone = zone
-        self.problems: list[str] = []
-        self._bodies = self._optional(BodyReader, "body signals")
-        self._faces = self._optional(FaceReader, "face signals")
-        self._hands = self._optional(HandReader, "hand signals")
-        self._census = self._optional(Census, "people and objects")
+        self.problems: list[Phrase] = []
+        self._bodies = self._optional(BodyReader, phrase("No body signals"))
+        self._faces = self._optional(FaceReader, phrase("No face signals"))
+        self._hands = self._optional(HandReader, phrase("No hand signals"))
+        self._census = self._optional(Census, phrase("No people and objects"))
         self.reset()
 
     def reset(self) -> None:
@@ -109,11 +110,11 @@ class Tracker:
         motion = share(stirred[self._outline]) if before is not picture else 0.0
         return replace(view, body=self._body, face=self._face, hands=hands, motion=motion)
 
-    def _optional(self, make: Callable[[], T], what: str) -> T | None:
+    def _optional(self, make: Callable[[], T], loss: Phrase) -> T | None:
         try:
             return make()
         except MissingModelError as error:
-            self.problems.append(f"No {what}: the model file {error} is missing or damaged. {MEND}")
+            self.problems.append(error.explained(loss))
             return None
 
     @property

@@ -5,10 +5,12 @@ from typing import Any
 import numpy as np
 
 from insension_hub.perception import model_files
+from insension_hub.perception.decoding import RATE
 from insension_hub.perception.networks import Network
 from insension_hub.perception.pictures import Image
 
-RATE, WINDOW, HOP = 16_000, 15_600, 4000
+WINDOW = 15_600
+MUTED_AFTER_HOPS = 240
 SILENCE_DB = -60.0
 SOUNDS = {
     # sign: YAMNet's classes for it, and the score at which it counts as present
@@ -34,12 +36,18 @@ class Ear:
         self._classes = {sign: [names.index(name) for name in classes] for sign, (classes, _) in SOUNDS.items()}
         self._not_hers = [names.index(name) for name in _NOT_HERS]
         self._cried = 0.0
+        self._silent_hops = 0
         self._window = np.zeros(WINDOW, np.float32)
+
+    @property
+    def muted(self) -> bool:
+        return self._silent_hops >= MUTED_AFTER_HOPS
 
     def hear(self, hop: Image) -> dict[str, Any]:
         """The `signals` and `features` of a message, given the next quarter of a second."""
         self._window = window = np.concatenate([self._window[len(hop) :], np.nan_to_num(hop)])
-        if not window.any():
+        self._silent_hops = 0 if window.any() else self._silent_hops + 1
+        if self._silent_hops:
             return {}  # No real room is this silent: the microphone is muted or dead.
         loudness = _decibels(window)
         signs, features = dict.fromkeys(SOUNDS, 0.0), {"loudness": max(_decibels(hop), -90)}

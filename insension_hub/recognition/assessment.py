@@ -39,15 +39,21 @@ class Assessment(Struct):
     wants: str | None = None
     seen: bool = False
     signs: dict[str, bool] = {}
-    overruled: tuple[tuple[str, ...], ...] = ()
-    """Signs that show, but whose entry the carers' own labels have overcome."""
+    doubted: tuple[Cause, ...] = ()
+    """Distress by the passport that the carers' own labels speak against. They may delay a call, never mute it."""
+    grounds: tuple[str, ...] = ()
+    """The part of `because` that only a model went by."""
     window: Window | None = None
     """What the model judged, if it had an opinion."""
+
+    def shows(self, name: str) -> bool:
+        """Whether something that the model went by is a sign that was present, and not one that was missing."""
+        return self.window is not None and self.window.shows(name)
 
     def relieves(self, cause: Cause) -> bool:
         if cause.learned:
             return self.window is not None and self.state != "unsure" and all(map(self.window.observes, cause.signs))
-        return cause.signs in self.overruled or shows(cause.signs, cause.without, self.signs) is False
+        return cause in self.doubted or shows(cause.signs, cause.without, self.signs) is False
 
 
 def assess(
@@ -56,13 +62,13 @@ def assess(
     """Read the entries that hold. Displeasure outranks pleasure, and counts even if the needed source is blind."""
     unobserved = tuple(sign for sign in known if sign not in signs)
     result = Assessment("not_seen", unobserved=unobserved, seen=seen, signs=signs)
-    distress = [entry for entry in entries if entry.means == "displeasure" or entry.urgent]
+    distress = [entry for entry in entries if entry.is_distress]
     grounds = distress or ([entry for entry in entries if entry.means == "pleasure"] if seen else [])
     if grounds:
         result.state = "displeasure" if distress else "pleasure"
         result.confidence = _together(grounds, trust)
         result.valence = -result.confidence if distress else result.confidence
-        result.causes = tuple(Cause(entry.signs, entry.without, entry.urgent) for entry in distress)
+        result.causes = causes_of(distress)
     elif seen:
         result.state, result.valence = "neutral", 0.0
         result.confidence = _NO_SIGN + 0.2 * (1 - len(unobserved) / len(known)) if known else _NO_SIGN
@@ -77,6 +83,10 @@ def assess(
     result.because = tuple(dict.fromkeys(sign for entry in grounds for sign in entry.when))
     result.instruction = next((entry.do for entry in sorted(grounds, key=lambda e: not e.urgent) if entry.do), None)
     return result
+
+
+def causes_of(entries: Sequence[Entry]) -> tuple[Cause, ...]:
+    return tuple(Cause(entry.signs, entry.without, entry.urgent) for entry in entries if entry.is_distress)
 
 
 def _together(entries: Sequence[Entry], trust: Trust) -> float:

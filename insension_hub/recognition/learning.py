@@ -18,7 +18,7 @@ from insension_hub.signals import features
 from insension_hub.signals.clips import Clip, Floats
 
 NONE = "none"
-MOST_LABELS = 2000
+STATES = (*FEELINGS, *COMMUNICATIONS)
 MOST_WINDOWS, MOST_WINDOWS_A_LABEL = 1000, 8
 ORDINARY_WINDOWS = 300
 ORDINARY_WEIGHT = 8.0
@@ -39,10 +39,12 @@ class Material:
     taught: Sequence[Taught]
     ordinary: Sequence[Clip] = ()
     minutes_seen: float = 0.0
+    lexicon: Mapping[str, str] | None = None
+    """From all her labels, where `taught` holds only some of them."""
 
 
 @dataclass(frozen=True)
-class Knowhow:
+class FittedModels:
     feelings: Model | None = None
     communication: Model | None = None
     signs: Mapping[str, Model] = field(default_factory=dict)
@@ -57,30 +59,36 @@ class Knowhow:
 
 
 class Fitted(Event, frozen=True):
-    knowhow: Knowhow
+    models: FittedModels
 
 
 def lexicon(labels: Sequence[Label], rules: Rules) -> dict[str, str]:
-    """The state under which each finer word stands. The rules decide, then the carer who last said; else neutral."""
-    words = [word for label in labels if not label.sign for word in label.odds]
-    found = {word: "neutral" for word in words if word not in (*FEELINGS, *COMMUNICATIONS)}
-    found |= {label.word: label.means for label in labels if label.means and label.word in found}
-    return found | dict(rules.words)
+    """The state under which each finer word stands. The rules decide, and then the carer who last said."""
+    said = {label.word: label.means for label in labels if label.means and not label.sign}
+    return {word: means for word, means in said.items() if word not in STATES} | dict(rules.words)
 
 
-def learn(material: Material, rules: Rules) -> Knowhow:
-    taught = material.taught[-MOST_LABELS:]
+def unplaced_words(labels: Sequence[Label], rules: Rules) -> list[str]:
+    """The words that teach nothing, since nobody has said which state they stand under."""
+    known = {*STATES, *lexicon(labels, rules)}
+    return list(dict.fromkeys(word for label in labels if not label.sign for word in label.odds if word not in known))
+
+
+def learn(material: Material, rules: Rules) -> FittedModels:
+    all_labels = [each.label for each in material.taught]
+    words = lexicon(all_labels, rules) if material.lexicon is None else material.lexicon
+    known_words = {*STATES, *words}
+    taught = [each for each in material.taught if each.label.sign or known_words.issuperset(each.label.odds)]
+    unplaced = [label for label in all_labels if not (label.sign or known_words.issuperset(label.odds))]
     labels = [each.label for each in taught]
-    words = lexicon(labels, rules)
     given = list(zip(labels, examples(taught), strict=True))
     ordinary = [(clip, features.describe(clip)) for clip in material.ordinary]
     weight = min(ORDINARY_WEIGHT, max(0.5, material.minutes_seen / MINUTES_A_LABEL)) / max(1, len(ordinary))
 
     def lessons(chosen: list[tuple[Label, Example]], resting: str, others: Sequence[Example] = ()) -> Lessons:
         """Unmarked time stands for the resting word, or for what the passport makes of it, except near a label."""
-        spans = np.array([(label.start, label.end) for label, example in chosen if example.word != resting]).reshape(
-            -1, 2
-        )
+        marked = [*unplaced, *(label for label, example in chosen if example.word != resting)]
+        spans = np.array([(label.start, label.end) for label in marked]).reshape(-1, 2)
         kept, unknown = [*(example for _, example in chosen), *others], []
         believed = trust.measure(rules.passport, kept, words)
         for clip, window in ordinary:
@@ -106,7 +114,7 @@ def learn(material: Material, rules: Rules) -> Knowhow:
         if len((shown := lessons(marked, NONE)).words) > 1:
             signs[name] = auto.fit(shown)
     known = [window for _, window in ordinary] or [example.windows[0] for _, example in given]
-    return Knowhow(
+    return FittedModels(
         _fit(lessons(felt, "neutral"), rules) if felt else None,
         _fit(lessons(said, NONE, quiet), rules) if said else None,
         signs,

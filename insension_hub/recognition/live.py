@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 from insension_hub.messages.words import PRESENT, Communication, Feeling
 from insension_hub.recognition import trust
-from insension_hub.recognition.assessment import ASKING, Assessment, Cause, assess
-from insension_hub.recognition.learning import NONE, Knowhow
+from insension_hub.recognition.assessment import ASKING, Assessment, Cause, assess, causes_of
+from insension_hub.recognition.learning import NONE, FittedModels
 from insension_hub.recognition.protocol import Model, Opinion
 from insension_hub.rules.resident import Entry, Rules
 from insension_hub.signals import features
@@ -17,17 +17,17 @@ OUTRANKING: tuple[Feeling, ...] = ("displeasure", "pleasure", "neutral")
 SURE_ENOUGH = 0.5
 
 
-def by_state(model: Model, opinion: Opinion, knowhow: Knowhow) -> dict[str, float]:
+def by_state(model: Model, opinion: Opinion, models: FittedModels) -> dict[str, float]:
     odds: dict[str, float] = {}
     for word, chance in zip(model.words, opinion.odds.tolist(), strict=True):
-        state = knowhow.lexicon.get(word, word)
+        state = models.lexicon.get(word, word)
         odds[state] = odds.get(state, 0.0) + chance
     return odds
 
 
 class Recogniser:
     def __init__(self) -> None:
-        self.knowhow = Knowhow()
+        self.models = FittedModels()
         self.due_at = math.inf
         """When the models want the next window."""
         self.named_signs: dict[str, bool] = {}
@@ -36,11 +36,11 @@ class Recogniser:
         self._communication: Opinion | None = None
         self._gist: object = None
 
-    def adopt(self, knowhow: Knowhow) -> None:
-        self.knowhow, self.due_at = knowhow, math.inf if knowhow.empty else -math.inf
+    def adopt(self, models: FittedModels) -> None:
+        self.models, self.due_at = models, math.inf if models.empty else -math.inf
         window = self._window
         self.lose_sight()
-        if window and not knowhow.empty:
+        if window and not models.empty:
             self.judge(window, -math.inf)
 
     @property
@@ -53,15 +53,15 @@ class Recogniser:
 
     def judge(self, window: Window, now: float) -> bool:
         """Ask the models, and say whether their answer has changed enough to matter at once."""
-        knowhow = self.knowhow
+        models = self.models
         self._window, self.due_at = window, now + JUDGE_EVERY_S - 0.02
         self._feelings, self._communication = (
             None if model is None or (opinion := model.judge([window])[0]).blind else opinion
-            for model in (knowhow.feelings, knowhow.communication)
+            for model in (models.feelings, models.communication)
         )
         self.named_signs = {
             name: bool(opinion.familiar and opinion.odds[model.words.index(name)] >= PRESENT)
-            for name, model in knowhow.signs.items()
+            for name, model in models.signs.items()
             if not (opinion := model.judge([window])[0]).blind
         }
         opinions = (self._feelings, self._communication)
@@ -72,16 +72,15 @@ class Recogniser:
         return before != self._gist
 
     def assess(self, entries: Sequence[Entry], signs: dict[str, bool], rules: Rules, *, seen: bool) -> Assessment:
-        believed = self.knowhow.trust if rules.model != "unique" else trust.Trust()
-        overruled = [entry for entry in entries if believed.of(entry) <= trust.OVERRULED]
-        standing = [entry for entry in entries if entry not in overruled]
+        believed = self.models.trust if rules.model != "unique" else trust.Trust()
+        standing = [entry for entry in entries if believed.of(entry) > trust.OVERRULED]
         seems = assess(standing, signs, rules.signs, believed, seen=seen)
-        seems.overruled = tuple(entry.signs for entry in overruled)
-        if self._feelings and self.knowhow.feelings and not any(entry.urgent for entry in standing):
-            self._feel(seems, self.knowhow.feelings, self._feelings, standing, rules, believed)
-        if self._communication and self._communication.familiar and self.knowhow.communication:
+        if self._feelings and self.models.feelings and not any(entry.urgent for entry in standing):
+            self._feel(seems, self.models.feelings, self._feelings, standing, rules, believed)
+        seems.doubted = () if seems.causes else causes_of(entries)
+        if self._communication and self._communication.familiar and self.models.communication:
             odds = believed.weigh(
-                by_state(self.knowhow.communication, self._communication, self.knowhow), standing, ASKING, NONE
+                by_state(self.models.communication, self._communication, self.models), standing, ASKING, NONE
             )
             said: Communication | None = next((kind for kind in ASKING if odds[kind] >= SURE_ENOUGH), None)
             if said and said != seems.communication:
@@ -89,11 +88,15 @@ class Recogniser:
                 seems.because = tuple(
                     dict.fromkeys((*seems.because, *map(features.in_words, self._communication.grounds)))
                 )
-        if self._window and len(known := self.knowhow.liveliness) > 1 and seems.arousal is not None:
+        if self._window and len(known := self.models.liveliness) > 1 and seems.arousal is not None:
             seems.arousal = max(
                 seems.arousal, float(known.searchsorted(features.liveliness(self._window))) / len(known)
             )
         return seems
+
+    def assess_paused(self, urgent: Sequence[Entry], signs: dict[str, bool], rules: Rules) -> Assessment:
+        seems = assess(urgent, signs, rules.signs, self.models.trust, seen=False)
+        return Assessment("paused", because=seems.because, causes=seems.causes, instruction=seems.instruction)
 
     def _feel(
         self,
@@ -108,7 +111,7 @@ class Recogniser:
             if seems.state == "neutral":
                 seems.state, seems.confidence, seems.valence = "unsure", 0.0, None
             return
-        own = by_state(model, opinion, self.knowhow)
+        own = by_state(model, opinion, self.models)
         odds = believed.weigh(own, entries, OUTRANKING, "neutral")
         state = max(OUTRANKING, key=lambda each: odds[each])
         if state not in (seems.state, "neutral") and _no_grounds(opinion, rules):
@@ -132,9 +135,10 @@ class Recogniser:
         )
         seems.arousal = seems.arousal or 0.0
         named = {word.casefold() for word in seems.because}
-        seems.because += tuple(dict.fromkeys(w for w in map(features.in_words, grounds) if w not in named))
+        seems.grounds = tuple(dict.fromkeys(w for w in map(features.in_words, grounds) if w not in named))
+        seems.because += seems.grounds
         word = model.words[int(opinion.odds.argmax())]
-        seems.label = word if self.knowhow.lexicon.get(word) == state else None
+        seems.label = word if self.models.lexicon.get(word) == state else None
 
 
 def _hers(grounds: tuple[str, ...]) -> tuple[str, ...]:

@@ -1,9 +1,8 @@
 """Which lines of the passport hold now."""
 
-import math
-from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from zlib import crc32
 
 from insension_hub.messages.turn import Turn
 from insension_hub.rules.resident import Entry
@@ -15,36 +14,43 @@ LONGEST_BLIND_S = 10.0
 
 
 @dataclass(slots=True)
-class _Line:
-    entry: Entry
+class Progress:
+    """How far one entry has come towards its `for` and its `times`."""
+
     showing: bool = False
     began: float = 0.0
-    ended: float = -math.inf
+    ended: float = 0.0
     denied: float = 0.0
     """For how long the signs have been seen absent since they ended."""
     denied_since: float | None = None
     counted: bool = False
-    onsets: deque[float] = field(default_factory=deque)
+    onsets: list[float] = field(default_factory=list)
 
 
 class Passport:
-    def __init__(self) -> None:
-        self._lines: list[_Line] = []
+    def __init__(self, progress: dict[str, Progress]) -> None:
+        self.progress = progress
+        self._lines: list[tuple[Entry, Progress | None]] = []
 
     def adopt(self, entries: tuple[Entry, ...]) -> None:
         """Take new rules. An unchanged entry keeps its count and its clock."""
-        old: dict[str, _Line | None] = {repr(line.entry): line for line in self._lines}
-        self._lines = [
-            old.pop(repr(entry), None) or _Line(entry, onsets=deque(maxlen=entry.times)) for entry in entries
-        ]
+        keys = [f"{crc32(repr(entry).encode()):08x}" if entry.lasting or entry.within else "" for entry in entries]
+        self.progress = {key: self.progress.get(key) or Progress() for key in keys if key}
+        self._lines = [(entry, self.progress.get(key)) for entry, key in zip(entries, keys, strict=True)]
 
-    def read(self, signs: dict[str, bool], holds: Callable[[Entry], bool], dwell: float, turn: Turn) -> list[Entry]:
-        """The entries that hold, given the observed signs. `holds` tests an entry's `only_when`."""
+    def lose_sight(self, at: float) -> None:
+        for line in self.progress.values():
+            _follow(line, None, 0, at)
+
+    def read(self, signs: dict[str, bool], is_armed: Callable[[Entry], bool], dwell: float, turn: Turn) -> list[Entry]:
+        """Move every entry on, and return those that hold."""
         found = []
-        for line in self._lines:
-            entry = line.entry
-            _follow(line, shows(entry.signs, entry.without, signs), turn.now)
-            if _long_and_often_enough(line, dwell, turn) and (not entry.only_when or holds(entry)):
+        for entry, line in self._lines:
+            holds = shows(entry.signs, entry.without, signs)
+            if line is not None:
+                _follow(line, holds, entry.lasting, turn.now)
+                holds = _long_and_often_enough(entry, line, dwell, turn)
+            if holds and (not entry.only_when or is_armed(entry)):
                 found.append(entry)
         return found
 
@@ -61,14 +67,14 @@ def shows(together: tuple[str, ...], without: tuple[str, ...], signs: dict[str, 
     return False if answer and without and any(signs.get(sign) for sign in without) else answer
 
 
-def _follow(line: _Line, showing: bool | None, now: float) -> None:
+def _follow(line: Progress, showing: bool | None, lasting: float, now: float) -> None:
     if line.denied_since is not None:
         line.denied += now - line.denied_since
     line.denied_since = now if showing is False else None
     if showing and not line.showing:
         gap = now - line.ended
-        lapse = min(LONGEST_LAPSE_S, line.entry.lasting / 4)
-        if line.denied > lapse or gap > min(LONGEST_BLIND_S, line.entry.lasting):
+        lapse = min(LONGEST_LAPSE_S, lasting / 4)
+        if line.denied > lapse or gap > min(LONGEST_BLIND_S, lasting):
             line.began = now
         if line.denied >= FLICKER_S or gap > LONGEST_LAPSE_S:
             line.counted = False
@@ -77,15 +83,14 @@ def _follow(line: _Line, showing: bool | None, now: float) -> None:
     line.showing = bool(showing)
 
 
-def _long_and_often_enough(line: _Line, dwell: float, turn: Turn) -> bool:
-    entry = line.entry
-    long_enough = line.showing and turn.reached(line.began + entry.lasting)
+def _long_and_often_enough(entry: Entry, line: Progress, dwell: float, turn: Turn) -> bool:
+    long_enough = line.showing and turn.wait_until(line.began + entry.lasting)
     if entry.within is None:
         return long_enough
     if long_enough and not line.counted:
         line.counted = True
-        line.onsets.append(turn.now)
+        line.onsets = [*line.onsets, turn.now][-entry.times :]
     if len(line.onsets) < entry.times or line.onsets[-1] - line.onsets[0] > entry.within:
         return False
     # Five twitches may together last less than `dwell`, so the last one holds long enough to open an episode.
-    return long_enough or not turn.reached(line.onsets[-1] + dwell + 1)
+    return long_enough or not turn.wait_until(line.onsets[-1] + dwell + LONGEST_LAPSE_S)

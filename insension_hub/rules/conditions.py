@@ -4,6 +4,7 @@ from typing import Annotated, Any, NamedTuple
 
 from pydantic import PlainValidator
 
+from insension_hub.messages.phrases import phrase, phrase_of
 from insension_hub.messages.words import number, word
 from insension_hub.rules.values import Hours, MistakeError, celsius, duration, hours, listed, suggest
 
@@ -43,7 +44,7 @@ def plain_value(value: object) -> Value:
 
 def condition(written: Any) -> Clauses:
     if not isinstance(written, dict):
-        raise ValueError("should name what to test, like {temperature: {below: 19}}")
+        raise ValueError(phrase("should name what to test, like {temperature: {below: 19}}"))
     tests = {word(key): value for key, value in written.items()}
     lasting = duration(tests.pop("for", 0))
     clauses = []
@@ -51,22 +52,24 @@ def condition(written: Any) -> Clauses:
         try:
             clauses.append(_clause(subject, test, lasting))
         except ValueError as error:
-            raise MistakeError(str(error), subject) from None
+            raise MistakeError(phrase_of(error), subject) from None
     return tuple(clauses)
 
 
 def _clause(subject: str, written: Any, lasting: float) -> Clause:
     test = {word(key): value for key, value in written.items()} if isinstance(written, dict) else {"is": written}
     if unknown := [key for key in test if key not in _TESTS]:
-        raise ValueError(f"unknown test `{unknown[0]}`. {suggest(unknown[0], _TESTS)}")
+        raise ValueError(
+            phrase("unknown test `{unknown}`. {hint}", unknown=unknown[0], hint=suggest(unknown[0], _TESTS))
+        )
     if not test.keys() - {"for"} or any(value in (None, [], "") for value in test.values()):
-        raise ValueError("has nothing to compare with. Give a value, `below` or `above`")
+        raise ValueError(phrase("has nothing to compare with. Give a value, `below` or `above`"))
     lasting = max(lasting, duration(test.get("for", 0)))
     if subject == "time":
         return Clause(subject, during=tuple(map(hours, listed(test.get("is")))), lasting=lasting)
     below, above = (_bound(test[key]) if key in test else None for key in ("below", "above"))
     if below and above and below.plain <= above.plain and below.celsius <= above.celsius:
-        raise ValueError("can never be both below the one and above the other. Swap the two numbers")
+        raise ValueError(phrase("can never be both below the one and above the other. Swap the two numbers"))
     values, excluded = (tuple(map(plain_value, listed(test.get(key, [])))) for key in ("is", "not"))
     return Clause(subject, values, excluded, below, above, lasting=lasting)
 
@@ -77,7 +80,9 @@ def _bound(written: object) -> Bound:
         degrees = celsius(written)
     except ValueError:
         if plain is None:
-            raise ValueError(f"{written!r} is not a number. Write it like 300, 19.5 or 66 F") from None
+            raise ValueError(
+                phrase("{written} is not a number. Write it like 300, 19.5 or 66 F", written=repr(written))
+            ) from None
         degrees = plain
     return Bound(degrees if plain is None else plain, degrees)
 

@@ -1,7 +1,7 @@
 """YAML as people mean it, with the file and line of every value kept for error messages."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, TypeVar
@@ -11,6 +11,7 @@ from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
 from insension_hub.errors import HubError
+from insension_hub.messages.phrases import Phrase, joined, phrase, phrase_of, verbatim
 from insension_hub.messages.words import word
 
 MAX_BYTES = 512 * 1024
@@ -21,15 +22,36 @@ SECRETS = "secrets.yaml"
 _CONSTANTS = {"": None, "~": None, "null": None, "true": True, "false": False}
 _NUMBER = re.compile(r"[-+]?(0|[1-9]\d{0,14})(\.\d+)?|\.\d+")
 _FIXES = {
-    "missing": "is missing. Add it",
-    "model_type": "should be a set of `key: value` lines",
-    "dict_type": "should be a set of `key: value` lines",
-    "tuple_type": "should be a list, with a `-` before each item",
-    "string_type": "should be text. Put it in quotes",
-    "bool_parsing": "should be true or false",
+    "missing": phrase("is missing. Add it"),
+    "model_type": phrase("should be a set of `key: value` lines"),
+    "dict_type": phrase("should be a set of `key: value` lines"),
+    "tuple_type": phrase("should be a list, with a `-` before each item"),
+    "string_type": phrase("should be text. Put it in quotes"),
+    "bool_parsing": phrase("should be true or false"),
 }
 
 ModelT = TypeVar("ModelT", bound=BaseModel)
+
+
+@dataclass(frozen=True)
+class Mistake:
+    file: Path
+    line: int
+    path: tuple[str | int, ...]
+    what: Phrase
+    follows_the_key: bool = False
+    """It reads as the rest of a sentence that starts with the key."""
+
+    @property
+    def said(self) -> Phrase:
+        key = ".".join(step for step in self.path if isinstance(step, str)) or phrase("the file")
+        return joined([key, self.what], " " if self.follows_the_key else ": ")
+
+
+class InvalidError(HubError):
+    def __init__(self, mistakes: list[Mistake]) -> None:
+        super().__init__(joined((joined([f"{each.file}:{each.line}:", each.said]) for each in mistakes), "\n"))
+        self.mistakes = mistakes
 
 
 @dataclass(frozen=True)
@@ -39,11 +61,21 @@ class Node:
     value: Any
     file: Path
     line: int
+    is_secret: bool = False
 
     def plain(self) -> Any:
         if isinstance(self.value, dict):
             return {key: node.plain() for key, node in self.value.items()}
         return [node.plain() for node in self.value] if isinstance(self.value, list) else self.value
+
+    def secrets(self) -> Iterator[str]:
+        """The texts that came from `!secret`."""
+        children = self.value.values() if isinstance(self.value, dict) else self.value
+        if not isinstance(self.value, dict | list):
+            yield from [self.value] if self.is_secret and isinstance(self.value, str) else ()
+            return
+        for child in children:
+            yield from replace(child, is_secret=child.is_secret or self.is_secret).secrets()
 
     def find(self, path: Iterable[str | int]) -> "Node":
         """The deepest node along a path."""
@@ -59,15 +91,14 @@ class Node:
         try:
             return model.model_validate(self.plain())
         except ValidationError as error:
-            raise HubError("\n".join(map(self._explain, error.errors()[:10]))) from None
+            raise InvalidError([self._explain(each) for each in error.errors()[:10]]) from None
 
-    def _explain(self, error: ErrorDetails) -> str:
+    def _explain(self, error: ErrorDetails) -> Mistake:
         cause = error.get("ctx", {}).get("error")
         path = (*error["loc"], *getattr(cause, "path", ()))
         node = self.find(path)
-        name = ".".join(step for step in path if isinstance(step, str)) or "the file"
-        fix = _FIXES.get(error["type"], error["msg"].removeprefix("Input "))
-        return f"{node.file}:{node.line}: " + (f"{name}: {cause}" if cause else f"{name} {fix}")
+        fix = _FIXES.get(error["type"]) or verbatim(error["msg"].removeprefix("Input "))
+        return Mistake(node.file, node.line, path, phrase_of(cause) if cause else fix, follows_the_key=not cause)
 
 
 def read(path: Path) -> Node:
@@ -127,7 +158,7 @@ class _Builder:
             value = source.value if source.style else _scalar(source.value)
         else:
             value = [self.build(item, depth + 1) for item in source.value]
-        return Node(value, self._path, source.start_mark.line + 1)
+        return Node(value, self._path, source.start_mark.line + 1, source.tag == "!secret")
 
     def _mapping(self, source: yaml.MappingNode, depth: int) -> dict[str, Node]:
         merged: dict[str, Node] = {}

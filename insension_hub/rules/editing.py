@@ -8,6 +8,7 @@ from typing import Any
 import yaml
 
 from insension_hub.errors import HubError
+from insension_hub.messages.phrases import phrase
 from insension_hub.rules import document
 
 Key = str | int
@@ -22,7 +23,12 @@ def rewritten(file: Path, text: str, wanted: dict[str, Any]) -> str:
             return text.replace("\n", "\r\n") if crlf else text
     except (HubError, LookupError, yaml.YAMLError):
         pass
-    raise HubError(f"{file}: this part is shared through an alias or laid out unusually. Change it in the file itself")
+    raise HubError(
+        phrase(
+            "{file}: this part is shared through an alias or laid out unusually. Change it in the file itself",
+            file=file,
+        )
+    )
 
 
 def _change(text: str, path: tuple[Key, ...], old: Any, new: Any) -> str:

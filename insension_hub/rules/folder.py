@@ -2,11 +2,17 @@
 
 import os
 import re
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+from msgspec import Struct
+from pydantic import ValidationError
+
 from insension_hub.errors import HubError
+from insension_hub.messages.phrases import Phrase, phrase, phrase_of
 from insension_hub.messages.words import word
 from insension_hub.rules import document
 from insension_hub.rules.document import Node
@@ -16,19 +22,28 @@ SHARED = "_shared"
 ID = re.compile(r"[a-z0-9][a-z0-9_-]{0,63}")
 
 
+class Written(Struct, frozen=True):
+    """The plain data behind a resident's rules, from which they can be made again."""
+
+    values: dict[str, Any]
+    secrets: tuple[str, ...] = ()
+
+    def rules(self) -> Rules:
+        return Rules.with_secrets(Rules.model_validate(self.values), self.secrets)
+
+
 @dataclass
 class Folder:
     """Each resident's rules or, failing that, what is wrong with them."""
 
     rules: dict[str, Rules] = field(default_factory=dict)
-    written: dict[str, Any] = field(default_factory=dict)
-    """The plain data behind each of `rules`, from which they can be made again."""
-    errors: dict[str, str] = field(default_factory=dict)
+    written: dict[str, Written] = field(default_factory=dict)
+    errors: dict[str, Phrase] = field(default_factory=dict)
 
     @property
     def messages(self) -> list[str]:
         """A mistake in the shared file is told once, though it stops everyone's rules."""
-        return list(dict.fromkeys(self.errors.values()))
+        return list(dict.fromkeys(map(str, self.errors.values())))
 
 
 def yaml_files(folder: Path) -> list[Path]:
@@ -42,28 +57,52 @@ def load(folder: Path) -> Folder:
     """Read every resident. One bad file leaves the others as they are."""
     result = Folder()
     files = yaml_files(folder)
-    for path in files:
-        if path.name.startswith("_") or path.name == document.SECRETS:
-            continue
+    nodes: dict[str, Node] = {}
+    for path in filter(_is_a_resident, files):
         resident = path.stem.lower()
-        try:
+        with _noting_mistakes(result, resident, path):
             if not ID.fullmatch(resident):
                 raise HubError(f"{path}:1: the file's name is the resident's id. Use only a-z, 0-9, _ and -")
-            if word(resident) in map(word, (*result.rules, *result.errors)):
+            if word(resident) in map(word, (*nodes, *result.errors)):
                 raise HubError(f"{path}:1: another file already has the id `{resident}`. Remove or rename one")
-            result.rules[resident], result.written[resident] = _among(files, document.read(path))
-        except HubError as error:
-            result.errors[resident] = str(error)
+            nodes[resident] = _with_shared(files, document.read(path))
+    for resident, node in nodes.items():
+        with _noting_mistakes(result, resident, node.file):
+            result.rules[resident], result.written[resident] = _validated(node, nodes.values())
     return result
 
 
-def read_one(path: Path, text: str) -> tuple[Rules, Any]:
+@contextmanager
+def _noting_mistakes(result: Folder, resident: str, path: Path) -> Iterator[None]:
+    try:
+        yield
+    except HubError as error:
+        result.errors[resident] = phrase_of(error)
+    except Exception as error:  # noqa: BLE001 - no value in one file may stop the others
+        result.errors[resident] = phrase("{path}:1: a value cannot be used ({error})", path=path, error=repr(error))
+
+
+def _is_a_resident(path: Path) -> bool:
+    return not path.name.startswith("_") and path.name != document.SECRETS
+
+
+def read_one(path: Path, text: str) -> tuple[Rules, Written]:
     """What a text would mean as this file."""
-    return _among(yaml_files(path.parent), document.parse(path, text.encode()))
+    files = yaml_files(path.parent)
+    node, others = _with_shared(files, document.parse(path, text.encode())), []
+    for other in filter(_is_a_resident, files) if _room_of(node) else ():
+        with suppress(HubError):
+            others += [document.read(other)] if other != path else []
+    return _validated(node, others)
 
 
 def file_of(folder: Path, resident: str) -> Path:
     return next((path for path in yaml_files(folder) if path.stem.lower() == resident), folder / f"{resident}.yaml")
+
+
+def removed_file(folder: Path, resident: str) -> Path:
+    """Where her rules are kept once she is no longer watched."""
+    return folder / f"_removed_{resident}.yaml"
 
 
 def save(path: Path, text: str) -> None:
@@ -80,10 +119,34 @@ def save(path: Path, text: str) -> None:
         raise HubError(f"{path}: {error.strerror}. Check the folder's permissions and free space") from None
 
 
-def _among(files: list[Path], node: Node) -> tuple[Rules, Any]:
+def _with_shared(files: list[Path], node: Node) -> Node:
     for common in (path for path in files if path.stem.lower() == SHARED):
         node = _join(node, document.read(common))
-    return node.validate(Rules), node.plain()
+    return node
+
+
+def _validated(node: Node, everyone: Iterable[Node]) -> tuple[Rules, Written]:
+    """With her roommates' readings. A reading with a mistake is its own file's affair, and is left out."""
+    room = _room_of(node)
+    for other in (other for other in everyone if room and other is not node and _room_of(other) == room):
+        theirs = other.find(["room"])
+        if theirs is not other and isinstance(theirs.value, dict):
+            good = {name: sensor for name, sensor in theirs.value.items() if _is_a_sensor(name, sensor)}
+            node = _join(node, replace(other, value={"room": replace(theirs, value=good)}))
+    written = Written(node.plain(), tuple(node.secrets()))
+    return Rules.with_secrets(node.validate(Rules), written.secrets), written
+
+
+def _is_a_sensor(name: str, sensor: Node) -> bool:
+    try:
+        return bool(Rules.model_validate({"name": name, "room": {name: sensor.plain()}}))
+    except ValidationError:
+        return False
+
+
+def _room_of(node: Node) -> str | None:
+    found = node.find(["lives_in"])
+    return None if found is node or found.value is None else word(str(found.value))
 
 
 def _join(own: Node, shared: Node) -> Node:

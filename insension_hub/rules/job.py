@@ -15,6 +15,7 @@ class Job:
     mqtt: Mqtt
     home_assistant: HomeAssistant | None
     data_dir: Path
+    in_add_on: bool = False
 
     @property
     def camera(self) -> str | None:

@@ -1,16 +1,28 @@
 """One resident's rules."""
 
-from collections.abc import Iterator
-from datetime import date, datetime
+from collections.abc import Iterable, Iterator
+from datetime import date, datetime, time, tzinfo
 from functools import cached_property
 from typing import Annotated, Any, Literal, Self, get_args
 
-from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+from pydantic import BeforeValidator, Field, PrivateAttr, model_validator
 
-from insension_hub.messages.words import COMMUNICATIONS, FEELINGS, MINUTE, AlertKind, Feeling, ModelName, word
+from insension_hub.messages.addresses import AmbiguousAddressError
+from insension_hub.messages.phrases import Phrase, phrase, phrase_of
+from insension_hub.messages.words import (
+    COMMUNICATIONS,
+    FEELINGS,
+    MINUTE,
+    AlertKind,
+    Feeling,
+    ModelName,
+    timestamp,
+    word,
+)
 from insension_hub.rules.conditions import BUILT_IN, Clauses, Condition
+from insension_hub.rules.readings import Frigate, Gauge, Sensor
 from insension_hub.rules.responses import Autonomy, Limits, Response, refuse_dangerous
-from insension_hub.rules.sources import Camera, Microphone, SourceName
+from insension_hub.rules.sources import Camera, Microphone, SourceName, sound_of
 from insension_hub.rules.values import (
     AnyCase,
     Date,
@@ -22,12 +34,13 @@ from insension_hub.rules.values import (
     Part,
     Period,
     Text,
-    Topic,
     Word,
     suggest,
 )
 
 Meaning = Literal["pleasure", "displeasure", "neutral", "comment", "demand", "protest", "nothing"]
+Sense = Literal["camera", "microphone"]
+MUST_REACH_SOMEONE: tuple[AlertKind, ...] = ("urgent", "displeasure", "not_seen", "fault")
 Place = tuple[str | int, ...]
 
 
@@ -50,44 +63,23 @@ class Entry(Part):
     def signs(self) -> tuple[str, ...]:
         return tuple(map(word, self.when))
 
+    @property
+    def is_distress(self) -> bool:
+        return self.means == "displeasure" or self.urgent
+
     @model_validator(mode="after")
     def _makes_sense(self) -> Self:
         if (self.times > 1) != (self.within is not None):
-            raise ValueError("`times` (2 or more) and `within` go together, like `times: 5, within: 10m`")
+            raise ValueError(phrase("`times` (2 or more) and `within` go together, like `times: 5, within: 10m`"))
         if self.urgent and self.means in ("pleasure", "neutral", "nothing"):
-            raise MistakeError(f"a sign that means {self.means} cannot be urgent. Change one of the two", "urgent")
+            raise MistakeError(
+                phrase("a sign that means {means} cannot be urgent. Change one of the two", means=self.means), "urgent"
+            )
         if self.wants and self.means != "demand":
-            raise MistakeError("goes only with `means: demand`", "wants")
+            raise MistakeError(phrase("goes only with `means: demand`"), "wants")
         if set(self.signs) & set(self.without):
-            raise MistakeError("names a sign that is also under `when`, so this never holds", "without")
+            raise MistakeError(phrase("names a sign that is also under `when`, so this never holds"), "without")
         return self
-
-
-def _unit(written: str) -> str:
-    short = written.strip("°º ").lower()
-    return {"c": "C", "celsius": "C", "f": "F", "fahrenheit": "F"}.get(short, written)
-
-
-class Sensor(Part):
-    topic: Topic | None = None
-    entity: EntityId | None = None
-    field: Text | None = None
-    unit: Annotated[Text, AfterValidator(_unit)] | None = None
-    stale_after: Period | None = None
-
-    @model_validator(mode="after")
-    def _has_one_origin(self) -> Self:
-        if (self.topic is None) == (self.entity is None):
-            raise ValueError("needs either a `topic` or an `entity`")
-        return self
-
-
-class Frigate(Part):
-    camera: Annotated[Topic, Field(pattern="^[^/]+$")]
-    zone: Annotated[Topic, Field(pattern="^[^/]+$")] | None = None
-    prefix: Topic = "frigate"
-    sounds: dict[Topic, Word] = Field(default_factory=dict)
-    """Frigate's audio labels, each with the sign that it stands for."""
 
 
 class Timing(Part):
@@ -124,12 +116,19 @@ class Carer(Part):
     def reached_by(self) -> str:
         return self.notify or self.action or ""
 
+    @property
+    def is_a_person(self) -> bool:
+        """A script may wake someone, but it is nobody on duty."""
+        return self.reached_by.startswith("notify.")
+
     @model_validator(mode="after")
     def _can_be_reached(self) -> Self:
         if (self.notify is None) == (self.action is None):
-            raise ValueError("needs either `notify`, like mobile_app_sams_phone, or `action`, like script.wake_parents")
+            raise ValueError(
+                phrase("needs either `notify`, like mobile_app_sams_phone, or `action`, like script.wake_parents")
+            )
         if not self.reached_by.startswith(("notify.", "script.")):
-            raise MistakeError("should be a notify action or a script. Put other actions in a script", "action")
+            raise MistakeError(phrase("should be a notify action or a script. Put other actions in a script"), "action")
         refuse_dangerous(self.action, "action")
         return self
 
@@ -145,7 +144,7 @@ class Hint(Part):
     @model_validator(mode="after")
     def _has_a_context(self) -> Self:
         if not (self.when or self.during):
-            raise ValueError("needs `when`, a condition, or `during`, the name of a response")
+            raise ValueError(phrase("needs `when`, a condition, or `during`, the name of a response"))
         return self
 
 
@@ -163,6 +162,7 @@ class Rules(Part):
     name: Annotated[Text, Field(max_length=80)]
     autonomy: Autonomy = "suggest"
     model: Annotated[ModelName, AnyCase] = "auto"
+    lives_in: Word | None = None
     passport: tuple[Entry, ...] = ()
     words: dict[Word, Annotated[Feeling, AnyCase]] = Field(default_factory=dict)
     hints: tuple[Hint, ...] = ()
@@ -179,9 +179,21 @@ class Rules(Part):
     learn_from: Date | None = None
     consent: Consent | None = None
 
+    _secrets: frozenset[str] = PrivateAttr(frozenset())
+
+    @classmethod
+    def with_secrets(cls, rules: "Rules", secrets: Iterable[str]) -> "Rules":
+        marked = rules.model_copy()
+        marked._secrets = frozenset(secrets)
+        return marked
+
     @property
-    def learning_starts(self) -> float:
-        return datetime.combine(self.learn_from, datetime.min.time()).timestamp() if self.learn_from else 0.0
+    def secrets(self) -> frozenset[str]:
+        """The texts in these rules that came from `!secret`, and so are never published."""
+        return self._secrets
+
+    def learning_starts(self, zone: tzinfo | None) -> float:
+        return timestamp(datetime.combine(self.learn_from, time()), zone) if self.learn_from else 0.0
 
     @cached_property
     def signs(self) -> tuple[str, ...]:
@@ -189,8 +201,30 @@ class Rules(Part):
         return tuple(dict.fromkeys(sign for entry in self.passport for sign in (*entry.signs, *entry.without)))
 
     @cached_property
+    def distress(self) -> tuple[Entry, ...]:
+        return tuple(entry for entry in self.passport if entry.is_distress)
+
+    def readings_behind(self, entry: Entry) -> list[str]:
+        return [clause.subject for clause in entry.only_when if clause.subject in self.gauges]
+
+    @cached_property
     def sources(self) -> dict[str, Camera]:
         return {**self.cameras, **self.microphones}
+
+    @cached_property
+    def declared_sources(self) -> dict[str, Sense]:
+        """The names under which her cameras, their sound and her microphones report."""
+        sounds = (*(sound_of(name) for name, camera in self.cameras.items() if camera.sound), *self.microphones)
+        cameras: dict[str, Sense] = dict.fromkeys(self.cameras, "camera")
+        return cameras | dict.fromkeys(sounds, "microphone")
+
+    @cached_property
+    def gauges(self) -> dict[str, Gauge]:
+        frigate = self.frigate.prefix if self.frigate else "frigate"
+        return {
+            name: Gauge(s.topic, s.entity, s.field, s.unit, s.stale_after, None, name == "temperature", frigate)
+            for name, s in self.room.items()
+        }
 
     @cached_property
     def devices(self) -> frozenset[str]:
@@ -209,6 +243,11 @@ class Rules(Part):
             timings[name] = self.timing.model_copy(update=situation.timing.model_dump(exclude_unset=True))
         return timings
 
+    def takers(self, kind: AlertKind) -> list[Carer]:
+        """The carers who take this kind of alert. If it must reach someone and no person takes it, all do."""
+        unclaimed = kind in MUST_REACH_SOMEONE and not any(c.is_a_person and kind in c.kinds for c in self.carers)
+        return [carer for carer in self.carers if kind in carer.kinds or (unclaimed and carer.is_a_person)]
+
     def response_named(self, name: str) -> str | None:
         return next((written for written in self.responses if word(written) == word(name)), None)
 
@@ -224,68 +263,114 @@ class Rules(Part):
                 if isinstance(part, Situation | Hint):
                     yield (section, key, "when"), part.when
 
-    def advice(self) -> Iterator[str]:
+    def defects(self) -> Iterator[Phrase]:
+        """What cannot work as it is written, though the rest of her care goes on."""
+        for name, source in self.sources.items():
+            try:
+                source.location()
+            except AmbiguousAddressError as error:
+                yield phrase("{where}: {why}", where=name, why=phrase_of(error))
+
+    def advice(self) -> Iterator[Phrase]:
         """What is allowed, but probably not what the writer wants."""
         if not self.passport:
-            yield "the passport is empty, so no sign means anything yet"
+            yield phrase("the passport is empty, so no sign means anything yet")
         if not self.carers:
-            yield "no carers are listed, so alerts appear only among Home Assistant's notifications"
+            yield phrase("no carers are listed, so alerts appear only among Home Assistant's notifications")
+        people = [carer for carer in self.carers if carer.is_a_person]
+        if self.carers and not people:
+            yield phrase("every carer is a script, so no phone is called")
+        for kind in MUST_REACH_SOMEONE if people else ():
+            if not any(kind in carer.kinds for carer in people):
+                yield phrase("no carer's `kinds` includes `{kind}`, so every phone takes it", kind=kind)
+        if self.frigate and not self.frigate.sounds and not self.microphones:
+            for label in (label for label, sign in self.frigate.signs.items() if sign in {*self.signs} - {"scream"}):
+                yield phrase(
+                    "Frigate does not listen for `{label}` by default. Set it to, and list it under `frigate.sounds`",
+                    label=label,
+                )
         for name, response in self.responses.items():
             if response.kind == "heat" and "temperature" not in self.room:
-                yield f"`{name}` will never run: heat needs a reading named `temperature` under `room`"
+                yield phrase(
+                    "`{name}` will never run: heat needs a reading named `temperature` under `room`", name=name
+                )
             if response.topic and response.undo_payload is None:
-                yield f"`{name}` has no `undo_payload`, so it must stop by itself"
+                yield phrase("`{name}` has no `undo_payload`, so it must stop by itself", name=name)
 
     @model_validator(mode="after")
     def _refers_to_what_exists(self) -> Self:
         self._check_conditions()
         self._check_words()
         if both := self.cameras.keys() & self.microphones.keys():
-            raise MistakeError("a camera has this name too. Tell them apart", "microphones", min(both))
+            raise MistakeError(phrase("a camera has this name too. Tell them apart"), "microphones", min(both))
         for index, entry in enumerate(self.passport):
             if entry.wants and not self.response_named(entry.wants):
-                text = f"there is no response `{entry.wants}`. {suggest(entry.wants, self.responses)}"
+                text = phrase(
+                    "there is no response `{wants}`. {hint}",
+                    wants=entry.wants,
+                    hint=suggest(entry.wants, self.responses),
+                )
                 raise MistakeError(text, "passport", index, "wants")
         needs = (*FEELINGS, *COMMUNICATIONS, *self.words)
         for name, response in self.responses.items():
             response.check_limits(self.limits, "responses", name)
             if unknown := [need for need in response.helps_with if need not in needs]:
-                text = f"`{unknown[0]}` is not known. {suggest(unknown[0], needs)}"
+                text = phrase("`{unknown}` is not known. {hint}", unknown=unknown[0], hint=suggest(unknown[0], needs))
                 raise MistakeError(text, "responses", name, "helps_with")
         names = [word(carer.name) for carer in self.carers]
         for index, name in enumerate(names):
             if name in names[:index]:
-                raise MistakeError("two carers have this name. Tell them apart", "carers", index, "name")
+                raise MistakeError(phrase("two carers have this name. Tell them apart"), "carers", index, "name")
         return self
 
     def _check_words(self) -> None:
         states = (*FEELINGS, *COMMUNICATIONS)
         if taken := [name for name in self.words if name in states]:
             raise MistakeError(
-                "is a state already. `words` is for finer ones, like `tired: displeasure`", "words", taken[0]
+                phrase("is a state already. `words` is for finer ones, like `tired: displeasure`"), "words", taken[0]
             )
         for index, hint in enumerate(self.hints):
             if hint.means not in (known := (*states, *self.words)):
                 raise MistakeError(
-                    f"`{hint.means}` is not known. {suggest(hint.means, known)}", "hints", index, "means"
+                    phrase("`{means}` is not known. {hint}", means=hint.means, hint=suggest(hint.means, known)),
+                    "hints",
+                    index,
+                    "means",
                 )
             if hint.during and not self.response_named(hint.during):
-                text = f"there is no response `{hint.during}`. {suggest(hint.during, self.responses)}"
+                text = phrase(
+                    "there is no response `{during}`. {hint}",
+                    during=hint.during,
+                    hint=suggest(hint.during, self.responses),
+                )
                 raise MistakeError(text, "hints", index, "during")
 
     def _check_conditions(self) -> None:
         if taken := [name for name in self.room if name in (*BUILT_IN, "for")]:
-            raise MistakeError("this word has its own meaning in conditions. Choose another name", "room", taken[0])
+            raise MistakeError(
+                phrase("this word has its own meaning in conditions. Choose another name"), "room", taken[0]
+            )
         subjects = (*self.room, *BUILT_IN)
         for place, clauses in self.conditions():
             for clause in clauses:
                 if clause.subject not in subjects:
-                    text = f"`{clause.subject}` is not under `room`. {suggest(clause.subject, subjects)}"
+                    text = phrase(
+                        "`{subject}` is not under `room`. {hint}",
+                        subject=clause.subject,
+                        hint=suggest(clause.subject, subjects),
+                    )
                     raise MistakeError(text, *place, clause.subject)
                 if clause.subject != "situation":
                     continue
                 if place[0] == "situations":
-                    raise MistakeError("the first situation that holds wins, so put them in order instead", *place)
+                    raise MistakeError(
+                        phrase("the first situation that holds wins, so put them in order instead"), *place
+                    )
                 for name in map(str, (*clause.values, *clause.excluded)):
                     if name != "none" and not self.situation_named(name):
-                        raise MistakeError(f"there is no situation `{name}`. {suggest(name, self.situations)}", *place)
+                        raise MistakeError(
+                            phrase(
+                                "there is no situation `{name}`. {hint}", name=name, hint=suggest(name, self.situations)
+                            ),
+                            *place,
+                        )

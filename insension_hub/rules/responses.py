@@ -1,11 +1,13 @@
 """What the hub may do for a resident, and what it refuses to be asked."""
 
 import re
+from hashlib import sha256
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
 
 from insension_hub.messages.effects import Call
+from insension_hub.messages.phrases import phrase, phrase_of
 from insension_hub.messages.wire import MAX_BYTES, decode, encode
 from insension_hub.messages.words import MINUTE, number, word
 from insension_hub.rules.conditions import Condition
@@ -73,8 +75,11 @@ def moves_or_locks(name: str) -> bool:
 def refuse_dangerous(name: str | None, key: str) -> None:
     if name and moves_or_locks(name):
         raise MistakeError(
-            f"{name} looks like a lock, bed or hoist, which the hub never drives. "
-            "Use `ask_carer`, or rename the device if it is something else",
+            phrase(
+                "{name} looks like a lock, bed or hoist, which the hub never drives. "
+                "Use `ask_carer`, or rename the device if it is something else",
+                name=name,
+            ),
             key,
         )
 
@@ -87,7 +92,9 @@ class Limits(Part):
     @model_validator(mode="after")
     def _in_order(self) -> Self:
         if not 5 <= self.temperature[0] < self.temperature[1] <= 35:
-            raise MistakeError("should be a low and a high between 5 and 35 °C, like [17 C, 24 C]", "temperature")
+            raise MistakeError(
+                phrase("should be a low and a high between 5 and 35 °C, like [17 C, 24 C]"), "temperature"
+            )
         return self
 
 
@@ -140,18 +147,24 @@ class Response(Part):
 
     @property
     def fingerprint(self) -> str:
-        """What it does, whatever it is called."""
-        return encode([self.device, self.action, sorted(self.data.items()), self.payload, self.ask_carer]).decode()
+        """What it does, whatever it is called. It is hashed, since an address may hold a key."""
+        does = [self.device, self.action, sorted(self.data.items()), self.payload, self.ask_carer]
+        return sha256(encode(does)).hexdigest()
 
     def check_limits(self, limits: Limits, *path: str) -> None:
         low, high = limits.temperature
         data = self.call.data if self.call else {}
         for key in SETPOINTS:
             if str(self.action).startswith("climate.") and not low <= data.get(key, low) <= high:
-                text = f"{data[key]:g} °C is outside the limits of {low:g} to {high:g} °C. Change it, or `limits`"
+                text = phrase(
+                    "{data} °C is outside the limits of {low} to {high} °C. Change it, or `limits`",
+                    data=data[key],
+                    low=low,
+                    high=high,
+                )
                 raise MistakeError(text, *path, "data", key)
         if data.get("volume_level", 0) > limits.volume:
-            text = f"is above the volume limit of {limits.volume:g}. Lower it, or change `limits`"
+            text = phrase("is above the volume limit of {volume}. Lower it, or change `limits`", volume=limits.volume)
             raise MistakeError(text, *path, "data", "volume_level")
 
     def _evident_kind(self) -> Kind | None:
@@ -168,13 +181,13 @@ class Response(Part):
     @model_validator(mode="after")
     def _does_one_safe_thing(self) -> Self:
         if sum(way is not None for way in (self.action, self.topic, self.ask_carer)) != 1:
-            raise ValueError("needs exactly one of `action`, `topic` and `ask_carer`")
+            raise ValueError(phrase("needs exactly one of `action`, `topic` and `ask_carer`"))
         for key in ("action", "entity", "topic", "undo_script"):
             refuse_dangerous(getattr(self, key), key)
         ways = {"action": ("entity", "data", "undo_script"), "topic": ("payload", "undo_payload", "confirmed_by")}
         for way, keys in ways.items():
             if getattr(self, way) is None and (stray := [key for key in keys if key in self.model_fields_set]):
-                raise MistakeError(f"goes only with `{way}`. Remove it", stray[0])
+                raise MistakeError(phrase("goes only with `{way}`. Remove it", way=way), stray[0])
         for key in ("data", "payload", "undo_payload"):
             _refuse_flashing(getattr(self, key), key, light=self.kind == "light")
         if self.action:
@@ -182,42 +195,51 @@ class Response(Part):
         elif self.topic:
             self._check_topic(self.topic)
         if self.stated_kind not in (None, self.kind):
-            raise MistakeError(f"this action is of the kind `{self.kind}`. Remove `kind`", "kind")
+            raise MistakeError(phrase("this action is of the kind `{kind}`. Remove `kind`", kind=self.kind), "kind")
         return self
 
     def _check_action(self) -> None:
         try:
             call = self.call
         except ValueError as error:
-            raise MistakeError(str(error), "data") from None
+            raise MistakeError(phrase_of(error), "data") from None
         assert call is not None
         domain, service = call.action.split(".")
         if domain not in ACTIONS:
-            raise MistakeError(f"the hub does not drive `{domain}`. {suggest(domain, ACTIONS)}", "action")
+            raise MistakeError(
+                phrase("the hub does not drive `{domain}`. {hint}", domain=domain, hint=suggest(domain, ACTIONS)),
+                "action",
+            )
         if service not in ACTIONS[domain]:
-            raise MistakeError(f"the hub could not undo this. {suggest(service, ACTIONS[domain])}", "action")
+            raise MistakeError(
+                phrase("the hub could not undo this. {hint}", hint=suggest(service, ACTIONS[domain])), "action"
+            )
         if not call.entity.startswith(domain + ".") or self.entity not in (None, call.entity):
-            raise MistakeError(f"{self.action} needs one entity like {domain}.bedroom", "entity")
+            raise MistakeError(
+                phrase("{action} needs one entity like {domain}.bedroom", action=self.action, domain=domain), "entity"
+            )
         if targets := [key for key in self.data if key in _TARGETS]:
-            raise MistakeError("name the one device under `entity`, not in `data`", "data", targets[0])
+            raise MistakeError(phrase("name the one device under `entity`, not in `data`"), "data", targets[0])
         if (needed := _NEEDED.get(service)) and self.data.keys().isdisjoint(needed):
-            raise MistakeError(f"{self.action} needs `{needed[0]}` in `data`", "action")
+            raise MistakeError(
+                phrase("{action} needs `{needed}` in `data`", action=self.action, needed=needed[0]), "action"
+            )
         if domain == "script" and self.kind == "heat" and not self.undo_script:
-            raise MistakeError("heat must be able to end. Add `undo_script`", "kind")
+            raise MistakeError(phrase("heat must be able to end. Add `undo_script`"), "kind")
 
     def _check_topic(self, topic: str) -> None:
         if self.stated_kind is None:
-            raise MistakeError("needs `kind` (sound, heat, light or other), so that the limits apply", "topic")
+            raise MistakeError(phrase("needs `kind` (sound, heat, light or other), so that the limits apply"), "topic")
         if self.payload is None:
-            raise MistakeError(f"needs the `payload` to send to {topic}", "topic")
+            raise MistakeError(phrase("needs the `payload` to send to {topic}", topic=topic), "topic")
         if self.kind == "heat" and self.undo_payload is None:
-            raise MistakeError("heat must be able to end. Add `undo_payload`", "topic")
+            raise MistakeError(phrase("heat must be able to end. Add `undo_payload`"), "topic")
 
 
 def _level(key: str, written: Any) -> float:
     level = number(str(written).removesuffix("%" if _HIGHEST[key] == 100 else ""))
     if level is None or not 0 <= level <= _HIGHEST[key]:
-        raise ValueError(f"`{key}` should be a number from 0 to {_HIGHEST[key]}")
+        raise ValueError(phrase("`{key}` should be a number from 0 to {highest}", key=key, highest=_HIGHEST[key]))
     return int(level) if level.is_integer() else level
 
 
@@ -226,6 +248,6 @@ def _refuse_flashing(data: Any, *path: str, light: bool) -> None:
         data = decode(data.encode(errors="replace")[:MAX_BYTES])
     for key, value in data.items() if isinstance(data, dict) else ():
         if word(key) in ("flash", "effect", "strobe"):
-            raise MistakeError("flashing and effects can cause seizures. Remove it", *path, key)
+            raise MistakeError(phrase("flashing and effects can cause seizures. Remove it"), *path, key)
         if light and word(key) == "transition" and not 1 <= (number(value) or 0) <= 60:
-            raise MistakeError("lights must fade. Give 1 to 60 seconds, or remove it", *path, key)
+            raise MistakeError(phrase("lights must fade. Give 1 to 60 seconds, or remove it"), *path, key)

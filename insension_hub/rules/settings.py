@@ -11,10 +11,15 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 from pydantic import AfterValidator, Field, SecretStr
 
 from insension_hub.errors import HubError
+from insension_hub.messages.phrases import phrase
 from insension_hub.rules import document
 from insension_hub.rules.values import AnyCase, Part, Text, Word
 
 INGRESS_PROXY = "172.30.32.2"
+NEEDS_MOSQUITTO = phrase(
+    "Home Assistant cannot use the hub's embedded broker, since it is dropping that protocol. "
+    "Install Mosquitto, and set `mqtt.host` to it"
+)
 Port = Annotated[int, Field(ge=0, le=65535)]
 
 
@@ -110,6 +115,10 @@ class Settings(Part):
     @property
     def embeds_broker(self) -> bool:
         return not (self.mqtt.host or self.supervisor)
+
+    @property
+    def lacks_a_broker(self) -> bool:
+        return self.embeds_broker and self.home_assistant is not None
 
 
 def generated_password(file: Path) -> SecretStr:

@@ -8,6 +8,7 @@ from typing import Annotated, Any, NamedTuple
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, PlainValidator, model_validator
 
+from insension_hub.messages.phrases import Phrase, phrase
 from insension_hub.messages.words import DAY, number, seconds, word
 
 HOTTEST_ROOM_C = 45.0
@@ -17,16 +18,16 @@ HOTTEST_ROOM_C = 45.0
 class MistakeError(ValueError):
     """A mistake at `path`, below the part of the rules that found it."""
 
-    def __init__(self, text: str, *path: str | int) -> None:
+    def __init__(self, text: Phrase, *path: str | int) -> None:
         super().__init__(text)
         self.path = path
 
 
-def suggest(name: str, choices: Iterable[str]) -> str:
+def suggest(name: str, choices: Iterable[str]) -> Phrase:
     known = list(choices)
     if close := get_close_matches(name, known, 1):
-        return f"Did you mean `{close[0]}`?"
-    return f"Use one of: {', '.join(known)}" if known else "Add it first"
+        return phrase("Did you mean `{name}`?", name=close[0])
+    return phrase("Use one of: {names}", names=", ".join(known)) if known else phrase("Add it first")
 
 
 class Part(BaseModel):
@@ -42,7 +43,7 @@ class Part(BaseModel):
         known = [field.alias or name for name, field in cls.model_fields.items()]
         for key in data:
             if word(key) not in known:
-                raise MistakeError(f"unknown key. {suggest(word(key), known)}", key)
+                raise MistakeError(phrase("unknown key. {hint}", hint=suggest(word(key), known)), key)
         return {word(key): value for key, value in data.items() if value is not None}
 
 
@@ -67,9 +68,11 @@ def hours(value: object) -> Hours:
         if minute < 60 and hour * 60 + minute <= 1440 and not (end[3] and hour > 12):
             minutes.append((hour % 12 + 12 * (end[3] == "pm") if end[3] else hour) * 60 + minute)
     if not len(ends) == len(minutes) == 2:
-        raise ValueError(f'{value!r} is not a stretch of the day. Write it like "20:30-06:30"')
+        raise ValueError(phrase('{value} is not a stretch of the day. Write it like "20:30-06:30"', value=repr(value)))
     if minutes[0] == minutes[1]:
-        raise ValueError(f'{value!r} starts when it ends. For the whole day write "00:00-24:00"')
+        raise ValueError(
+            phrase('{value} starts when it ends. For the whole day write "00:00-24:00"', value=repr(value))
+        )
     return Hours(*minutes)
 
 
@@ -85,7 +88,7 @@ def celsius(value: object) -> float:
     """Read `22`, `22 C` or `72 °F`."""
     found = re.fullmatch(r"([-+]?\d{1,3}(?:[.,]\d+)?)\s*[°º]?\s*([cf])?", str(value).strip().lower())
     if not found:
-        raise ValueError(f"{value!r} is not a temperature. Write it like 21 C or 70 F")
+        raise ValueError(phrase("{value} is not a temperature. Write it like 21 C or 70 F", value=repr(value)))
     degrees = float(found[1].replace(",", "."))
     return from_fahrenheit(degrees) if found[2] == "f" or (not found[2] and degrees > HOTTEST_ROOM_C) else degrees
 
@@ -95,13 +98,13 @@ def fraction(value: object) -> float:
     text = str(value).replace(",", ".").strip()
     amount = number(text.removesuffix("%"))
     if amount is None or not 0 <= (share := amount / 100 if text.endswith("%") else amount) <= 1:
-        raise ValueError(f"{value!r} is not between 0 and 1. Write it like 0.4 or 40%")
+        raise ValueError(phrase("{value} is not between 0 and 1. Write it like 0.4 or 40%", value=repr(value)))
     return share
 
 
 def duration(value: object) -> float:
     if (length := seconds(value)) > 366 * DAY:
-        raise ValueError(f"{value!r} is longer than a year. Write it like 30s, 5m or 2h")
+        raise ValueError(phrase("{value} is longer than a year. Write it like 30s, 5m or 2h", value=repr(value)))
     return length
 
 
@@ -111,13 +114,17 @@ def listed(value: Any) -> Any:
 
 def _entity(value: str) -> str:
     if not re.fullmatch(r"[a-z_0-9]+\.[a-z_0-9]+", name := value.strip().lower()):
-        raise ValueError(f"{value!r} is not a Home Assistant name. Write it like light.bedroom or light.turn_on")
+        raise ValueError(
+            phrase(
+                "{value} is not a Home Assistant name. Write it like light.bedroom or light.turn_on", value=repr(value)
+            )
+        )
     return name
 
 
 def _topic(value: str) -> str:
     if not value or len(value) > 500 or not value.isprintable() or "#" in value or "+" in value:
-        raise ValueError(f"{value!r} is not one MQTT topic. Write it in full, without + or #")
+        raise ValueError(phrase("{value} is not one MQTT topic. Write it in full, without + or #", value=repr(value)))
     return value
 
 
@@ -125,7 +132,9 @@ def _date(value: object) -> date:
     try:
         return date.fromisoformat(str(value))
     except ValueError:
-        raise ValueError(f"{value!r} is not a date. Write it as year-month-day, like 2027-01-31") from None
+        raise ValueError(
+            phrase("{value} is not a date. Write it as year-month-day, like 2027-01-31", value=repr(value))
+        ) from None
 
 
 Date = Annotated[date, BeforeValidator(_date)]

@@ -7,7 +7,7 @@ from msgspec import Struct
 from numpy.typing import NDArray
 
 from insension_hub.messages.effects import Effect
-from insension_hub.signals.sources import HOLD_S
+from insension_hub.signals.current import HOLD_S
 
 STEP_S = 0.1
 WINDOW_S = 3.0

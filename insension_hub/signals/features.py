@@ -28,6 +28,9 @@ class Window(Struct, frozen=True):
     def observes(self, name: str) -> bool:
         return name in self.names and not np.isnan(self.values[self.names.index(name)])
 
+    def shows(self, name: str) -> bool:
+        return name in self.names and PRESENT <= self.values[self.names.index(name)] <= 1
+
     def signs(self) -> dict[str, bool]:
         """As the passport would see it."""
         return {

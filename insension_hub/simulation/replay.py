@@ -5,16 +5,15 @@ from collections.abc import Callable, Sequence
 from datetime import datetime
 
 from insension_hub.household import Household
-from insension_hub.messages.effects import PREFIX, Act, Effect, Publish, Warn
+from insension_hub.messages.effects import Act, Effect, Publish, Warn
 from insension_hub.messages.events import EntityState, Locale
 from insension_hub.messages.recording import Line
-from insension_hub.messages.teaching import Label, Refit, Retraction
+from insension_hub.messages.teaching import Refit
 from insension_hub.recognition.learning import Fitted, Taught, learn
-from insension_hub.resident import Resident
 from insension_hub.rules.resident import Rules
 from insension_hub.signals.clips import Chunk
 from insension_hub.simulation.devices import SimulatedDevices
-from insension_hub.storage import labels
+from insension_hub.storage import filing
 from insension_hub.storage.history import History
 from insension_hub.storage.store import Store
 
@@ -24,11 +23,12 @@ class Replay:
         self, rules: dict[str, Rules], start: datetime, write: Callable[[Line], None], warn: Callable[[str], None]
     ) -> None:
         self.start = self.now = start.timestamp()
-        self.household = Household(self.deliver, warn, _raise)
+        self.household = Household(self.deliver, warn, self.crashed)
         # A start in this machine's own zone follows its changes to and from summer time.
         self.household.locale = Locale(
             zone=None if start.utcoffset() in (None, start.astimezone().utcoffset()) else start.tzinfo
         )
+        self.has_crashed = False
         self.devices = SimulatedDevices()
         self.history, self.labels = History(None), Store(None).labels
         self._outdated: set[str] = set()
@@ -63,59 +63,44 @@ class Replay:
             self._settle()
         self.now = max(self.now, until)
 
-    def deliver(self, resident: Resident, effects: list[Effect], now: float) -> None:
+    def deliver(self, resident: str, effects: list[Effect], now: float) -> None:
         for effect in effects:
             if isinstance(effect, Publish):
                 self._write(Line(round(now - self.start, 3), effect.topic, effect.payload, effect.retain))
             elif isinstance(effect, Act):
                 self._known.update(call.entity for call in effect.calls)
-                self._echoes += filter(None, map(self.devices.obey, effect.calls))
+                self._echoes += (state for call in effect.calls for state in self.devices.obey(call))
             elif isinstance(effect, Warn):
                 self.household.warn(effect.text, now)
             elif isinstance(effect, Chunk):
-                self.history.add(resident.id, effect.clip)
-            elif isinstance(effect, Label | Retraction | Refit):
-                self._relabel(resident, effect, now)
+                self.history.add(resident, effect.clip)
+            elif isinstance(effect, filing.Filed):
+                rules = self.household.residents[resident].rules
+                self.deliver(resident, filing.file(resident, effect, rules, self.labels, self.history), now)
+            elif isinstance(effect, Refit):
+                self.history.prune(now)
+                self._outdated.add(resident)
+
+    def crashed(self, resident: str, error: BaseException) -> None:
+        self.has_crashed = True
+        self.household.warn(f"{resident}: an event could not be handled ({error!r}). Please report this", self.now)
 
     def teach(self, resident: str, taught: Sequence[Taught]) -> None:
         """Start from what she has been taught before."""
         self.labels.keep(resident, taught)
         self._outdated.add(resident)
 
-    def _relabel(self, resident: Resident, effect: Label | Retraction | Refit, now: float) -> None:
-        receipts = []
-        if isinstance(effect, Label):
-            if (clip := self.history.clip(resident.id, effect.start, effect.end)).empty:
-                self.household.warn(labels.nothing_seen(resident.id, effect), now)
-            else:
-                self.labels.keep(resident.id, [Taught(effect, clip)])
-            receipts = [labels.receipt(effect, "failed" if clip.empty else "kept")]
-        elif isinstance(effect, Retraction):
-            receipts = [labels.receipt(label, "retracted") for label in self.labels.retract(resident.id, effect.id)[:1]]
-            if not receipts:
-                self.household.warn(labels.nothing_to_retract(resident.id, effect.id), now)
-        else:
-            self.history.prune(now)
-        for receipt in receipts:
-            self._write(Line(round(now - self.start, 3), f"{PREFIX}/{resident.id}/taught", receipt))
-        self._outdated.add(resident.id)
-
     def _refit(self) -> None:
         """Fitting takes no simulated time. Labels that arrive together are fitted together."""
-        for name in sorted(self._outdated):
-            resident = self.household.residents[name]
-            self.household.tell(
-                resident,
-                Fitted(learn(self.labels.material(name, self.history, resident.rules.learning_starts), resident.rules)),
-                self.now,
+        outdated, self._outdated = self._outdated, set()
+        for name in sorted(outdated):
+            rules = self.household.residents[name].rules
+            material = self.labels.material(
+                name, self.history, rules, rules.learning_starts(self.household.locale.zone)
             )
-        self._outdated.clear()
+            self.household.tell(name, Fitted(learn(material, rules)), self.now)
         self._settle()
 
     def _settle(self) -> None:
         while self._echoes:
             self.household.report(self._echoes.popleft(), self.now)
-
-
-def _raise(resident: Resident, error: Exception) -> None:
-    raise error

@@ -9,13 +9,14 @@ from pathlib import Path
 
 import numpy as np
 
-from insension_hub.messages.effects import Act, Effect, Note
+from insension_hub.messages import journal
+from insension_hub.messages.effects import Act, Effect
 from insension_hub.messages.events import Event, Locale, Recalled, Signals
 from insension_hub.messages.words import MINUTE, PRESENT
-from insension_hub.resident import Resident
+from insension_hub.reports import happenings
 from insension_hub.rules.resident import Rules
 from insension_hub.signals.clips import Track
-from insension_hub.signals.sources import HOLD_S
+from insension_hub.signals.current import HOLD_S
 from insension_hub.simulation.replay import Replay
 from insension_hub.storage import history as kept
 from insension_hub.storage.history import History
@@ -48,9 +49,8 @@ def compare(folder: Path, resident: str, old: Rules, new: Rules, locale: Locale,
         confirmed = [
             label.end for label in store.labels.of(resident) if label.word == "displeasure" and label.end > start
         ]
-        answers = store.journal(resident, start, wall, ["answer"])
-        false = {line.details["id"] for line in answers if line.details["answer"] == "false_alarm"}
-        confirmed += [line.at - line.details["after"] for line in answers if line.details["id"] not in false]
+        answered = (each for each in happenings.read(store, resident, start, wall) if each.answers)
+        confirmed += [each.at for each in answered if each.kind == "episode" and not each.is_false_alarm]
     if not changes:
         return None
     events = list(merge(sorted(changes, key=lambda each: each[0]), rooms, key=lambda each: each[0]))
@@ -96,12 +96,12 @@ class _Rerun(Replay):
     def episode_at(self, time: float) -> int | None:
         return next((n for n, (start, end) in enumerate(self._episodes) if start - MINUTE <= time <= end), None)
 
-    def deliver(self, resident: Resident, effects: list[Effect], now: float) -> None:
-        for note in (effect for effect in effects if isinstance(effect, Note)):
-            if note.kind == "alert" and note.details["kind"] in _CALLS:
-                self.alerts.add(note.details["id"])
-            elif note.kind == "episode" and note.details["status"] == "opened":
+    def deliver(self, resident: str, effects: list[Effect], now: float) -> None:
+        for effect in effects:
+            if isinstance(effect, journal.AlertCalled) and effect.kind in _CALLS:
+                self.alerts.add(effect.alert)
+            elif isinstance(effect, journal.EpisodeOpened):
                 self._episodes.append([now, float("inf")])
-            elif note.kind == "episode":
+            elif isinstance(effect, journal.EpisodeEnded):
                 self._episodes[-1][1] = now
         super().deliver(resident, [effect for effect in effects if isinstance(effect, Act)], now)

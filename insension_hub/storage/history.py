@@ -11,10 +11,10 @@ from msgspec import json
 
 from insension_hub.messages.effects import Minute
 from insension_hub.messages.words import DAY, MINUTE
+from insension_hub.signals.buffer import CHUNK_S
 from insension_hub.signals.clips import WINDOW_S, Clip, merged
-from insension_hub.signals.stream import CHUNK_S
 from insension_hub.storage import frames
-from insension_hub.storage.database import connect
+from insension_hub.storage.database import connect, readable
 
 FILE = "history.db"
 KEPT_S = 7 * DAY
@@ -55,7 +55,7 @@ class History:
 
     def minutes(self, resident: str, start: float, end: float) -> list[Minute]:
         rows = self.db.execute(f"SELECT body FROM minutes WHERE {_SPAN} ORDER BY start", (resident, start, end))
-        return [json.decode(body, type=Minute) for (body,) in rows]
+        return list(readable(rows, lambda body: json.decode(body, type=Minute)))
 
     def totals(self, resident: str, start: float, end: float) -> dict[str, float]:
         """The seconds spent in each state."""
@@ -64,7 +64,7 @@ class History:
 
     def chunks(self, resident: str, start: float, end: float) -> Iterator[Clip]:
         query = "SELECT frames FROM chunks WHERE resident = ? AND start BETWEEN ? AND ? ORDER BY start"
-        return (frames.unpack(raw) for (raw,) in self.db.execute(query, (resident, start - 2 * CHUNK_S, end)))
+        return readable(self.db.execute(query, (resident, start - 2 * CHUNK_S, end)), frames.unpack)
 
     def clip(self, resident: str, start: float, end: float) -> Clip:
         return merged(start, end, (track for chunk in self.chunks(resident, start, end) for track in chunk.tracks)).cut(
@@ -87,8 +87,8 @@ class History:
         windows, loaded, chunk = [], -1, Clip(0, 0, ())
         for spot, place in zip(spots.tolist(), (ends.searchsorted(spots, "right") - 1).tolist(), strict=True):
             if place != loaded:
-                raw = self.db.execute("SELECT frames FROM chunks WHERE id = ?", (rows[place][0],)).fetchone()
-                loaded, chunk = place, frames.unpack(raw[0]) if raw else Clip(0, 0, ())
+                raw = self.db.execute("SELECT frames FROM chunks WHERE id = ?", (rows[place][0],))
+                loaded, chunk = place, next(readable(raw, frames.unpack), Clip(0, 0, ()))
             start = max(chunk.start, min(chunk.start + spot - float(ends[place]), chunk.end - WINDOW_S))
             if not (window := chunk.cut(start, start + WINDOW_S)).empty:
                 windows.append(window)

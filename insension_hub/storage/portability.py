@@ -1,35 +1,34 @@
-"""Export, import and erasure of all that is held about one resident."""
+"""Export and import of all that is held about one resident."""
 
-import json
 import math
 import re
-import shutil
 import sqlite3
 import tempfile
+import time
 import zipfile
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import IO
 
 import msgspec
 import yaml
 
-from insension_hub.care.memory import Memory
+from insension_hub.care.state import CareState
 from insension_hub.errors import HubError
 from insension_hub.rules import folder
 from insension_hub.rules.resident import Rules
-from insension_hub.storage import history, store
+from insension_hub.storage import history, redaction, snapshots, store
 from insension_hub.storage.history import History
 from insension_hub.storage.store import Store
 
-FORMAT = 1
+FORMAT = 2
 RANGES = "ranges"
 MOST_BYTES = 4 * 1024**3
-_TABLES = {store.FILE: ("journal", "cases", "labels", "hours"), history.FILE: ("chunks", "minutes")}
+TABLES = {store.FILE: ("journal", "cases", "labels", "hours"), history.FILE: ("chunks", "minutes")}
 _README = """All that INSENSION Hub holds about one person.
 
 rules.yaml      The rules as written.
-merged.yaml     The rules with the shared ones filled in. Camera logins are left out.
+merged.yaml     The rules with the shared ones filled in. Logins, keys and secrets are left out.
 journal.jsonl   Every episode, alert, answer, response and edit, with its time and author.
 hub.db          SQLite: that journal, the cases, the labels with their signals, and hourly totals.
 history.db      SQLite: the last days of signals, and the last weeks minute by minute.
@@ -46,13 +45,14 @@ class Manifest(msgspec.Struct):
 
 def export(data: Path, rules_dir: Path, resident: str, out: IO[bytes]) -> None:
     with closing(Store(data)) as source:
-        written, memory, lines = (
-            source.last_good_rules().get(resident),
-            source.memory(resident),
-            source.journal(resident),
-        )
+        written, lines = source.last_good_rules().get(resident), source.journal_rows(resident)
+        state, _ = source.state(resident, time.time())
     written, file = folder.load(rules_dir).written.get(resident, written), folder.file_of(rules_dir, resident)
-    if written is None and memory is None:
+    file = file if file.exists() else folder.removed_file(rules_dir, resident)
+    if written is None and file.exists():
+        with suppress(HubError):
+            written = folder.read_one(file, file.read_text("utf-8-sig", errors="replace"))[1]
+    if written is None and state is None:
         raise HubError(f"Nothing is held about `{resident}`. Give the name of a rules file, without .yaml")
     History(data).close()
     with (
@@ -61,18 +61,17 @@ def export(data: Path, rules_dir: Path, resident: str, out: IO[bytes]) -> None:
     ):
         for opened in (Store(Path(scratch)), History(Path(scratch))):
             opened.close()
-        _copy(data, Path(scratch), resident, memory)
-        for name in _TABLES:
+        _copy(data, Path(scratch), resident, state)
+        for name in TABLES:
             archive.write(Path(scratch, name), name)
         archive.writestr("manifest.json", msgspec.json.encode(Manifest(FORMAT, resident)))
         archive.writestr("README.txt", _README)
         archive.writestr("journal.jsonl", msgspec.json.Encoder().encode_lines(lines))
-        written = written or {"name": resident}
-        sources = [each.source.get_secret_value() for each in Rules.model_validate(written).sources.values()]
-        merged = yaml.safe_dump(written, sort_keys=False, allow_unicode=True, width=math.inf)
-        archive.writestr("merged.yaml", _without_logins(merged, sources))
-        if file.exists():
-            archive.writestr("rules.yaml", _without_logins(file.read_text("utf-8-sig", errors="replace"), sources))
+        merged = redaction.values(written) if written else {"name": resident}
+        archive.writestr("merged.yaml", yaml.safe_dump(merged, sort_keys=False, allow_unicode=True, width=math.inf))
+        # A file that cannot be parsed cannot be cleared of its logins, so it stays behind.
+        with suppress(OSError, yaml.YAMLError, RecursionError):
+            archive.writestr("rules.yaml", redaction.text(file.read_text("utf-8-sig", errors="replace")))
         for each in data.glob(f"{RANGES}/{resident}.*"):
             archive.write(each, f"{RANGES}/{each.name}")
 
@@ -96,17 +95,16 @@ def _load(data: Path, rules_dir: Path, archive: zipfile.ZipFile, scratch: Path) 
     if manifest.format > FORMAT or not folder.ID.fullmatch(resident):
         raise HubError(f"{archive.filename}: was written by a newer INSENSION Hub. Upgrade this one")
     with closing(Store(data)) as target:
-        if folder.file_of(rules_dir, resident).exists() or target.memory(resident) or target.labels.of(resident):
+        if folder.file_of(rules_dir, resident).exists() or resident in target.residents():
             raise HubError(
                 f"This hub already holds `{resident}`. Erase that resident first, if the export is to replace it"
             )
-    for name in _TABLES:
+    for name in TABLES:
         archive.extract(name, scratch)
     with closing(Store(scratch)) as source, closing(History(scratch)), closing(History(data)):
-        memory = source.memory(resident)
-        source.cases(resident), source.labels.taught(resident)
+        state, _ = source.state(resident, time.time())
     text = _rules_text(archive, rules_dir / f"{resident}.yaml", scratch)
-    _copy(scratch, data, resident, memory and memory.for_another_hub())
+    _copy(scratch, data, resident, state)
     for name in archive.namelist():
         if re.fullmatch(rf"{RANGES}/{resident}\.\w+\.json", name):
             archive.extract(name, data)
@@ -125,8 +123,8 @@ def _rules_text(archive: zipfile.ZipFile, target: Path, scratch: Path) -> str:
         return merged
 
 
-def _copy(source: Path, target: Path, resident: str, memory: Memory | None) -> None:
-    for name, tables in _TABLES.items():
+def _copy(source: Path, target: Path, resident: str, state: CareState | None) -> None:
+    for name, tables in TABLES.items():
         with closing(sqlite3.connect(target / name, timeout=10)) as db:
             db.execute("ATTACH ? AS source", (str(source / name),))
             for table in tables:
@@ -141,52 +139,9 @@ def _copy(source: Path, target: Path, resident: str, memory: Memory | None) -> N
                         f"REPLACE INTO {table} ({columns}) SELECT {columns} FROM source.{table} WHERE resident = ?",
                         (resident,),
                     )
-            if name == store.FILE and memory:
+            if name == store.FILE and state:
                 with db:
                     db.execute(
                         "REPLACE INTO main.residents (id, snapshot) VALUES (?, ?)",
-                        (resident, msgspec.json.encode(memory)),
+                        (resident, snapshots.dump(state.for_another_hub())),
                     )
-
-
-def erase_stored(opened: Store, resident: str) -> None:
-    state = opened.hub()
-    if state.commons:
-        state.commons.forget(resident)
-    with opened.db as db:
-        db.execute("UPDATE hub SET state = ?", (msgspec.json.encode(state),))
-        db.execute("DELETE FROM residents WHERE id = ?", (resident,))
-        db.executemany("DELETE FROM outbox WHERE id = ?", ((p.id,) for p in opened.outbox() if p.resident == resident))
-    _erase_rows(opened.db, _TABLES[store.FILE], resident)
-
-
-def erase_history(opened: History, resident: str) -> None:
-    _erase_rows(opened.db, _TABLES[history.FILE], resident)
-
-
-def erase_files(data: Path, resident: str) -> None:
-    """Copies of whole databases go too, since she cannot be taken out of them."""
-    for pattern in (f"{RANGES}/{resident}.*", "damaged-*", f"{store.BACKUP}*"):
-        for file in data.glob(pattern):
-            file.unlink()
-    for scratch in data.glob("export-*"):
-        shutil.rmtree(scratch, ignore_errors=True)
-
-
-def _erase_rows(db: sqlite3.Connection, tables: tuple[str, ...], resident: str) -> None:
-    """Deleted rows are overwritten, but copies linger in indexes and in the log until the file is rebuilt."""
-    with db:
-        for table in tables:
-            db.execute(f"DELETE FROM {table} WHERE resident = ?", (resident,))
-    db.execute("VACUUM")
-    if db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
-        raise sqlite3.OperationalError("another process is reading the database")
-
-
-def _without_logins(text: str, sources: list[str]) -> str:
-    """Cameras take logins before the host, and under any name in the path or query. Comments may hold old ones."""
-    for source in sorted(sources, key=len, reverse=True):
-        plain = re.sub(r"(?<![:/])[/?](?!/).*=.*", "", re.sub(r"^(\w+://)?.*@", r"\1", source))
-        for spelling in (source, source.replace("'", "''"), json.dumps(source, ensure_ascii=False)[1:-1]):
-            text = text.replace(spelling, plain) if plain != source else text
-    return re.sub(r"(?i)\b(pass(?:word|wd)?|pwd|token)=[^&\s'\"]+", r"\1=", re.sub(r"://[^\s'\"]*@", "://", text))

@@ -1,24 +1,32 @@
 """What the hub must not lose: snapshots, the outbox, the journal, the cases and the labels."""
 
 import secrets
-from collections.abc import Sequence
+from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+import msgspec
 from msgspec import Struct, json
 
-from insension_hub.care.commons import Commons
-from insension_hub.care.memory import Memory
+from insension_hub.care.state import CareState
+from insension_hub.care.switchboard import Ledger
 from insension_hub.cases.table import MAX_CASES
-from insension_hub.messages.effects import Case, Minute, Note, Outgoing
+from insension_hub.messages.effects import Case, Minute, Outgoing
+from insension_hub.messages.journal import AnyEntry, Entry
 from insension_hub.messages.words import DAY, HOUR
-from insension_hub.storage.database import connect
+from insension_hub.rules.folder import Written
+from insension_hub.storage import snapshots, to_format_2
+from insension_hub.storage.database import Migration, connect, readable
 from insension_hub.storage.labels import Labels
+from insension_hub.storage.snapshots import format_2
 
-FILE, BACKUP = "hub.db", "backup.db"
+FILE = "hub.db"
 JOURNAL_KEPT_S = 400 * DAY
-MIGRATIONS = (
+CLOCK_CATCHES_UP = 3
+"""How many times faster than real time the clock that pruning goes by may run."""
+MIGRATIONS: tuple[Migration, ...] = (
     """
     CREATE TABLE hub (state BLOB NOT NULL);
     CREATE TABLE residents (id TEXT PRIMARY KEY, snapshot BLOB, rules BLOB);
@@ -37,7 +45,9 @@ MIGRATIONS = (
         resident TEXT, start REAL, state TEXT, seconds REAL NOT NULL, PRIMARY KEY (resident, start, state)
     ) WITHOUT ROWID
     """,
+    to_format_2.migrate,
 )
+Record = Entry | Case | Minute
 
 
 class HubState(Struct):
@@ -49,7 +59,18 @@ class HubState(Struct):
     now: float = 0.0
     offset: float = 0.0
     parcels: int = 0
-    commons: Commons | None = None
+    ledger: Ledger = msgspec.field(default_factory=Ledger)
+    trusted_wall: float = 0.0
+
+    def stored(self) -> bytes:
+        plain = msgspec.to_builtins(self)
+        return json.encode(plain | {"ledger": msgspec.convert(plain["ledger"], format_2.Ledger)})
+
+    def trust_clock(self, wall: float, ran_for: float) -> float:
+        """The time to prune by. A clock that leaps ahead is followed only slowly, so a wrong one costs minutes."""
+        furthest = self.trusted_wall + CLOCK_CATCHES_UP * ran_for if self.trusted_wall else wall
+        self.trusted_wall = max(self.trusted_wall, min(wall, furthest))
+        return min(wall, self.trusted_wall)
 
 
 class Parcel(Struct, frozen=True):
@@ -61,11 +82,9 @@ class Parcel(Struct, frozen=True):
     effect: Outgoing
 
 
-class JournalLine(Struct, frozen=True):
+class Dated(Struct, frozen=True):
     at: float
-    kind: str
-    by: str
-    details: dict[str, Any]
+    entry: Entry
 
 
 @dataclass
@@ -74,9 +93,9 @@ class Batch:
 
     hub: bytes | None = None
     snapshots: dict[str, bytes] = field(default_factory=dict)
-    rules: dict[str, Any] = field(default_factory=dict)
-    """Each resident's last good rules, or None once their file has been removed."""
-    records: list[tuple[str, float, Note | Case | Minute]] = field(default_factory=list)
+    rules: dict[str, Written | None] = field(default_factory=dict)
+    """Each resident's last good rules, or None once she is no longer watched."""
+    records: list[tuple[str, float, Record]] = field(default_factory=list)
     parcels: list[Parcel] = field(default_factory=list)
     delivered: list[int] = field(default_factory=list)
 
@@ -87,6 +106,7 @@ class Store:
     def __init__(self, folder: Path | None) -> None:
         self.db = connect(folder / FILE if folder else None, MIGRATIONS, durable=True)
         self.labels = Labels(self.db)
+        self._folder = folder
 
     @classmethod
     def if_there(cls, folder: Path) -> "Store":
@@ -97,34 +117,55 @@ class Store:
         self.db.close()
 
     def hub(self) -> HubState:
-        row = self.db.execute("SELECT state FROM hub").fetchone()
-        return json.decode(row[0], type=HubState) if row else HubState(secrets.token_hex(4), secrets.token_hex(32))
+        for state in readable(self.db.execute("SELECT state FROM hub"), lambda raw: json.decode(raw, type=HubState)):
+            return state
+        [(parcels,)] = self.db.execute("SELECT coalesce(max(id), 0) FROM outbox")
+        [(latest,)] = self.db.execute("SELECT coalesce(max(at), 0) FROM journal")
+        return HubState(secrets.token_hex(4), secrets.token_hex(32), parcels=parcels, trusted_wall=latest)
 
-    def memory(self, resident: str) -> Memory | None:
-        row = self.db.execute("SELECT snapshot FROM residents WHERE id = ?", (resident,)).fetchone()
-        return json.decode(row[0], type=Memory) if row and row[0] else None
+    def state(self, resident: str, wall: float) -> tuple[CareState | None, bool]:
+        """Her snapshot, and whether it is whole. A damaged one is copied aside, and gives what can still be read."""
+        row = self.db.execute("SELECT CAST(snapshot AS BLOB) FROM residents WHERE id = ?", (resident,)).fetchone()
+        if not (row and row[0]):
+            return None, True
+        try:
+            return snapshots.load(row[0]), True
+        except (msgspec.DecodeError, UnicodeError):
+            with suppress(OSError):
+                if self._folder:
+                    (self._folder / f"damaged-{int(wall)}-{resident}.snapshot").write_bytes(row[0])
+            return snapshots.salvage(row[0], wall), False
 
-    def last_good_rules(self) -> dict[str, Any]:
+    def last_good_rules(self) -> dict[str, Written]:
         rows = self.db.execute("SELECT id, rules FROM residents WHERE rules IS NOT NULL")
-        return {resident: json.decode(rules) for resident, rules in rows}
+        return dict(readable(rows, lambda resident, raw: (resident, json.decode(raw, type=Written))))
 
     def cases(self, resident: str) -> list[Case]:
         rows = self.db.execute("SELECT body FROM cases WHERE resident = ? ORDER BY at", (resident,))
-        return [json.decode(body, type=Case) for (body,) in rows]
+        return list(readable(rows, lambda raw: json.decode(raw, type=Case)))
 
     def outbox(self) -> list[Parcel]:
-        return [
-            json.decode(parcel, type=Parcel) for (parcel,) in self.db.execute("SELECT parcel FROM outbox ORDER BY id")
-        ]
+        rows = self.db.execute("SELECT parcel FROM outbox ORDER BY id")
+        return list(readable(rows, lambda raw: json.decode(raw, type=Parcel)))
 
     def journal(
-        self, resident: str, start: float = 0, end: float = 1e12, kinds: Sequence[str] = ()
-    ) -> list[JournalLine]:
-        query = (
-            "SELECT at, kind, author, details FROM journal WHERE resident = ? AND at BETWEEN ? AND ? ORDER BY at, id"
+        self, resident: str, start: float = 0, end: float = 1e12, any_time: Iterable[type[Entry]] = ()
+    ) -> list[Dated]:
+        """The entries of a span, and those of some kinds whenever they were made. `reports` is its one reader."""
+        kinds = [str(kind.__struct_config__.tag) for kind in any_time]
+        columns = "SELECT id, at, kind, author, details FROM journal WHERE resident = ?"
+        of_kinds = f"kind IN ({', '.join('?' * len(kinds))})"
+        query = f"{columns} AND at BETWEEN ? AND ? UNION {columns} AND {of_kinds} ORDER BY 2, 1"
+        return list(readable(self.db.execute(query, (resident, start, end, resident, *kinds)), _dated))
+
+    def journal_rows(self, resident: str) -> list[dict[str, Any]]:
+        """As they are stored, for an export."""
+        rows = self.db.execute(
+            "SELECT at, kind, author, details FROM journal WHERE resident = ? ORDER BY at, id", (resident,)
         )
-        rows = self.db.execute(query, (resident, start, end))
-        return [JournalLine(at, kind, by, json.decode(raw)) for at, kind, by, raw in rows if not kinds or kind in kinds]
+        return list(
+            readable(rows, lambda at, kind, by, raw: {"at": at, "kind": kind, "by": by, "details": json.decode(raw)})
+        )
 
     def totals(self, resident: str, start: float, end: float, step: float) -> dict[int, dict[str, float]]:
         """The seconds spent in each state, for each `step` after `start`."""
@@ -160,9 +201,10 @@ class Store:
             ranked = "SELECT rowid AS line, rank() OVER (PARTITION BY resident ORDER BY at DESC) AS place FROM cases"
             db.execute(f"DELETE FROM cases WHERE rowid IN (SELECT line FROM ({ranked}) WHERE place > ?)", (MAX_CASES,))
 
-    def _write(self, resident: str, at: float, record: Note | Case | Minute) -> None:
-        if isinstance(record, Note):
-            line = (resident, at, record.kind, record.by, json.encode(record.details).decode())
+    def _write(self, resident: str, at: float, record: Record) -> None:
+        if isinstance(record, Entry):
+            details = msgspec.to_builtins(record)
+            line = (resident, at, details.pop("type"), details.pop("by", ""), json.encode(details).decode())
             self.db.execute("INSERT INTO journal VALUES (NULL, ?, ?, ?, ?, ?)", line)
         elif isinstance(record, Minute):
             rows = ((resident, record.start // HOUR * HOUR, *spent) for spent in record.seconds.items())
@@ -173,3 +215,7 @@ class Store:
             self.db.execute(
                 "REPLACE INTO cases VALUES (?, ?, ?, ?)", (resident, record.id, record.at, json.encode(record))
             )
+
+
+def _dated(_: int, at: float, kind: str, author: str, details: str) -> Dated:
+    return Dated(at, msgspec.convert(json.decode(details) | {"type": kind, "by": author}, AnyEntry))

@@ -11,10 +11,12 @@ from dataclasses import dataclass
 
 from aiohttp import web
 
+from insension_hub.messages.phrases import phrase
 from insension_hub.messages.words import DAY, word
 from insension_hub.rules.resident import Rules
 from insension_hub.rules.settings import Login, generated_password
 from insension_hub.web.backend import Backend
+from insension_hub.web.refusals import RefusedError
 
 COOKIE = "insension"
 PASSWORD_FILE = "page-password"
@@ -79,7 +81,7 @@ class Doorkeeper:
     def log_in(self, name: str, password: str) -> str | None:
         """The cookie for a right login."""
         if len(self._wrong) == WRONG_LOGINS_A_MINUTE and time.monotonic() - self._wrong[0] < 60:
-            raise web.HTTPTooManyRequests(text="Too many wrong logins. Wait a minute.")
+            raise RefusedError(429, phrase("Too many wrong logins. Wait a minute."))
         login = self._logins.get(word(name))
         if login is None or not _same(password, login.password.get_secret_value()):
             self._wrong.append(time.monotonic())

@@ -3,17 +3,20 @@
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Protocol
 
-from insension_hub.household import Household
-from insension_hub.messages.events import Event
+from insension_hub.messages.events import Event, Locale
+from insension_hub.messages.phrases import Phrase
+from insension_hub.messages.views import ResidentView
 from insension_hub.rules.resident import Rules
 from insension_hub.rules.settings import Settings
 from insension_hub.simulation.what_if import Comparison
 
+Resident = ResidentView[Rules]
+
 
 class LinkState(NamedTuple):
-    name: str
+    name: Phrase
     up: bool
-    problem: str | None
+    problem: Phrase | None
     where: str | None = None
 
 
@@ -30,25 +33,34 @@ class Choices:
 
 class Backend(Protocol):
     settings: Settings
-    household: Household
 
-    def now(self) -> float: ...
+    @property
+    def locale(self) -> Locale: ...
+
+    def wall(self) -> float: ...
+
+    def rules(self) -> dict[str, Rules]: ...
+
+    def view(self, resident: str) -> Resident: ...
 
     def tell(self, resident: str, event: Event) -> None: ...
 
     def links(self) -> list[LinkState]: ...
 
-    def rules_errors(self) -> dict[str, str]: ...
+    def rules_errors(self) -> dict[str, Phrase]: ...
 
-    def stalled(self) -> bool: ...
+    def why_not_alive(self) -> str | None: ...
 
     async def choices(self) -> Choices: ...
 
     async def reload(self) -> None: ...
 
     async def settled(self) -> None:
-        """Wait until the labels given so far are stored."""
+        """Wait until the labels and answers given so far are stored."""
 
     async def what_if(self, resident: str, rules: Rules) -> Comparison | None: ...
 
-    async def erase(self, resident: str) -> None: ...
+    async def see_off(self, resident: str, *, erase: bool) -> Phrase | None:
+        """Stop watching her at once. Returns what the rest still waits for, if anything."""
+
+    def departures(self) -> dict[str, Phrase]: ...

@@ -6,99 +6,104 @@ from typing import NamedTuple
 
 from aiohttp import web
 
+from insension_hub.care import dependencies
+from insension_hub.care.faults import TEST
+from insension_hub.messages.phrases import Phrase, joined, phrase
 from insension_hub.messages.words import DAY, spoken
-from insension_hub.resident import Resident
-from insension_hub.storage.store import JournalLine
-from insension_hub.web.backend import Choices
-from insension_hub.web.visit import Visit
+from insension_hub.reports import happenings
+from insension_hub.web.backend import Choices, LinkState, Resident
+from insension_hub.web.request import PageRequest
 
 SILENT_AFTER_S = 10.0
+_SHOWN_ELSEWHERE = (TEST, "link:", "disk", dependencies.SOURCE, dependencies.READING, dependencies.SIGNS)
+WORKING = phrase("Working")
 
 
 class Check(NamedTuple):
-    name: str
+    name: Phrase | str
     good: bool
-    text: str
+    text: Phrase
     carer: str | None = None
     """Set for a phone, which can be sent a test alert."""
 
 
-async def show(visit: Visit) -> web.Response:
-    backend, residents, wall = visit.backend, visit.residents, visit.wall
+async def show(request: PageRequest) -> web.Response:
+    backend, residents, wall = request.backend, request.residents, request.wall
     choices = await backend.choices()
-    answers = await visit.read(
-        lambda store, _: [store.journal(each.id, wall - 14 * DAY, wall, ["answer"]) for each in residents]
+    answers = await request.read(
+        lambda store, _: [happenings.last_answers(store, each.id, wall - 14 * DAY, wall + 1) for each in residents]
     )
-    hub = [
-        Check(
-            visit.say(link.name),
-            link.up,
-            visit.say("Working") + f" ({link.where})" * bool(link.where) if link.up else _sentence(visit, link.problem),
-        )
-        for link in backend.links()
-    ]
-    if visit.user and visit.user.manager:
-        hub += [Check(visit.say("Rules"), False, error) for error in dict.fromkeys(backend.rules_errors().values())]
+    hub = list(map(_link, backend.links()))
+    if request.user and request.user.manager:
+        errors = {str(error): error for error in backend.rules_errors().values()}
+        hub += [Check(phrase("Rules"), False, error) for error in errors.values()]
     sections = [
-        (each, [*_senses(visit, each), *_people(visit, each, choices, lines)])
-        for each, lines in zip(residents, answers, strict=True)
+        (
+            each,
+            [*_faults(each), *_sources(request, each), *_room(request, each), *_people(request, each, choices, last)],
+        )
+        for each, last in zip(residents, answers, strict=True)
     ]
-    return visit.page("health", hub=hub, sections=sections)
+    return request.page("health", hub=hub, sections=sections)
 
 
-def _sentence(visit: Visit, problem: str | None) -> str:
-    text = visit.say(problem or "connecting")
-    return text[:1].upper() + text[1:]
+def unreported(request: PageRequest, resident: Resident, sign: str) -> Phrase:
+    close = get_close_matches(sign, [known for known in resident.known_signs if known != sign], 1, 0.7)
+    hints = (phrase("Did you mean {sign}?", sign=request.name_of(each)) for each in close)
+    return joined([phrase("No source reports this sign: {sign}.", sign=request.name_of(spoken(sign))), *hints])
 
 
-def unreported(visit: Visit, resident: Resident, sign: str) -> str:
-    text = visit.say("No source reports this sign: {sign}.", sign=spoken(sign))
-    close = get_close_matches(sign, resident.known_signs, 1)
-    return " ".join([text, *(visit.say("Did you mean {sign}?", sign=visit.name_of(each)) for each in close)])
+def _link(link: LinkState) -> Check:
+    if not link.up:
+        return Check(link.name, False, link.problem or phrase("connecting"))
+    return Check(link.name, True, joined([WORKING, f"({link.where})"]) if link.where else WORKING)
 
 
-def _senses(visit: Visit, resident: Resident) -> Iterator[Check]:
-    rules, now, say = resident.rules, visit.backend.now(), visit.say
-    if not resident.sources.known:
+def _faults(resident: Resident) -> Iterator[Check]:
+    for cause, message in resident.faults.items():
+        if not cause.startswith(_SHOWN_ELSEWHERE):
+            yield Check(phrase("Fault"), False, message)
+    for problem in (*resident.rules.defects(), *resident.rules.advice()):
+        yield Check(phrase("Passport"), False, problem)
+
+
+def _sources(request: PageRequest, resident: Resident) -> Iterator[Check]:
+    if not resident.sources:
         yield Check(
-            say("Signals"), False, say("Nothing has reported yet. Add a camera or a microphone in the passport.")
+            phrase("Signals"), False, phrase("Nothing has reported yet. Add a camera or a microphone in the passport.")
         )
-    for name, source in resident.sources.known.items():
-        advice, silent = " ".join(f"{say(text)}." for text in resident.advice.get(name, ())), now - source.heard_at
-        if not (resident.status.retained["capture"] and resident.expects(name)):
-            yield Check(visit.name_of(name), True, say("Not needed at the moment."))
-        elif silent > SILENT_AFTER_S or not resident.sources.is_reporting(name):
-            text = say("Silent for {time}. Check its power and network.", time=visit.length(silent))
-            yield Check(visit.name_of(name), False, f"{text} {advice}")
+    for name, source in resident.sources.items():
+        advice = [joined([text, "."], "") for text in source.advice]
+        if not source.expected:
+            yield Check(request.name_of(name), True, phrase("Not needed at the moment."))
+        elif source.silent_for > SILENT_AFTER_S or not source.reporting:
+            silent = phrase("Silent for {time}.", time=request.length(source.silent_for))
+            yield Check(
+                request.name_of(name), False, joined([silent, *(advice or [phrase("Check its power and network.")])])
+            )
         else:
-            yield Check(visit.name_of(name), not advice, advice or say("Working"))
-    for sign in rules.signs:
-        if sign not in resident.known_signs and not resident.sources.silent and not resident.sources.lists:
-            yield Check(say("Passport"), False, unreported(visit, resident, sign))
-    for name in rules.room.keys() - resident.room.readings.keys():
-        yield Check(visit.name_of(name), False, say("No fresh reading. Check the sensor and its battery."))
-    for entity in sorted(rules.devices):
-        if not (entity in resident.devices and resident.devices[entity].available):
-            yield Check(entity, False, say("Unavailable. Check its power, and its name in Home Assistant."))
+            yield Check(request.name_of(name), not advice, joined(advice) if advice else WORKING)
+    for sign in resident.unreported_signs if resident.sources else ():
+        yield Check(phrase("Passport"), False, unreported(request, resident, sign))
 
 
-def _people(visit: Visit, resident: Resident, choices: Choices, answers: list[JournalLine]) -> Iterator[Check]:
-    rules, say = resident.rules, visit.say
+def _room(request: PageRequest, resident: Resident) -> Iterator[Check]:
+    for name in (name for name in resident.rules.gauges if name not in resident.room.readings):
+        yield Check(request.name_of(name), False, phrase("No fresh reading. Check the sensor and its battery."))
+    for entity in resident.room.unavailable_devices:
+        yield Check(entity, False, phrase("Unavailable. Check its power, and its name in Home Assistant."))
+
+
+def _people(request: PageRequest, resident: Resident, choices: Choices, answered: dict[str, float]) -> Iterator[Check]:
+    rules = resident.rules
     for carer in rules.carers:
-        last = next((line.at for line in reversed(answers) if line.by == carer.name), None)
-        text = (
-            say("Last answered {time} ago.", time=visit.length(visit.wall - last))
-            if last
-            else say("No answer in two weeks. Send a test.")
-        )
-        if (
-            missing := choices.known
-            and carer.reached_by not in choices.actions
-            and carer.reached_by not in choices.entities
-        ):
-            text = say("Home Assistant has no {action}. Log in to its app on the phone.", action=carer.reached_by)
-        yield Check(carer.name, not missing, text, carer.name)
-    if not rules.carers:
-        yield Check(say("Carers"), False, say("No phone is called. Add a carer in the passport."))
-    if rules.consent and rules.consent.overdue(visit.local(visit.wall).date()):
-        yield Check(say("Consent"), False, say("Its review was due on {date}.", date=rules.consent.review_by))
+        if choices.known and carer.reached_by not in choices.actions and carer.reached_by not in choices.entities:
+            text = phrase("Home Assistant has no {action}. Log in to its app on the phone.", action=carer.reached_by)
+            yield Check(carer.name, False, text, carer.name)
+        elif carer.name in answered:
+            text = phrase("Last answered {time} ago.", time=request.length(request.wall - answered[carer.name]))
+            yield Check(carer.name, True, text, carer.name)
+        else:
+            yield Check(carer.name, True, phrase("No answer in two weeks. Send a test."), carer.name)
+    if rules.consent and rules.consent.overdue(request.local(request.wall).date()):
+        yield Check(phrase("Consent"), False, phrase("Its review was due on {date}.", date=rules.consent.review_by))

@@ -1,18 +1,19 @@
 """Everyone at a glance, one resident now, and what a carer can do from there."""
 
-from dataclasses import dataclass
 from typing import Any, get_args
 
 from aiohttp import web
 
-from insension_hub.care.alerts import PRIORITY, Alert, describe
+from insension_hub.care.alerts import PRIORITY
 from insension_hub.care.diary import AWAY
-from insension_hub.context.knowledge import Knowledge
 from insension_hub.messages import events
+from insension_hub.messages.views import ReadingView
 from insension_hub.messages.wire import LONGEST_PAUSE, LONGEST_SITUATION
-from insension_hub.messages.words import PRESENT, AlertAnswer, CommandAnswer
-from insension_hub.resident import Resident
-from insension_hub.web.visit import Visit
+from insension_hub.messages.words import PRESENT, AlertAnswer, AlertKind, CommandAnswer
+from insension_hub.rules.values import to_fahrenheit
+from insension_hub.web.backend import Resident
+from insension_hub.web.refusals import OUT_OF_DATE, RefusedError
+from insension_hub.web.request import PageRequest
 
 _STATES = ("displeasure", "not_seen", "unsure", "pleasure", "neutral", "paused", AWAY)
 _BONES = (
@@ -27,67 +28,47 @@ _BONES = (
 _SIGNS_SHOWN = 10
 
 
-@dataclass(frozen=True)
-class Glance:
-    resident: Resident
-    state: str
-    said: dict[str, Any]
-    """The latest `state` message."""
-    alerts: list[tuple[Alert, str]]
-    """The open ones, foremost first, each with its message."""
-
-    @property
-    def need(self) -> tuple[int, int, str]:
-        waiting = [
-            PRIORITY.index(alert.kind) + len(PRIORITY) * (alert.status == "acknowledged") for alert, _ in self.alerts
-        ]
-        return min(waiting, default=2 * len(PRIORITY)), _STATES.index(self.state), self.resident.rules.name
+def state_of(resident: Resident) -> str:
+    state = resident.seems.state
+    return AWAY if not resident.watched and state != "paused" else state
 
 
-def glance(visit: Visit, resident: Resident) -> Glance:
-    said = resident.status.retained["state"]
-    away = not resident.status.retained["capture"] and said["state"] != "paused"
-    alerts = [
-        (alert, str(describe(alert, resident.rules.name, visit.language)["message"]))
-        for alert in resident.memory.alerts.pressing()
-    ]
-    return Glance(resident, AWAY if away else said["state"], said, alerts)
+def need(resident: Resident) -> tuple[object, ...]:
+    """Those who need someone sort first."""
+    alerts = [(a.kind != "urgent", a.status == "acknowledged", PRIORITY.index(a.kind)) for a in resident.alerts]
+    return not alerts, alerts[:1], _STATES.index(state_of(resident)), resident.rules.name
 
 
-async def everyone(visit: Visit) -> web.Response:
-    glances = sorted((glance(visit, resident) for resident in visit.residents), key=lambda each: each.need)
-    troubled = any(not link.up for link in visit.backend.links()) or bool(visit.backend.rules_errors())
-    return visit.page("everyone", glances=glances, troubled=troubled)
+async def everyone(request: PageRequest) -> web.Response:
+    backend = request.backend
+    troubled = any(not link.up for link in backend.links()) or bool(backend.rules_errors())
+    leaving = backend.departures() if request.user and request.user.manager else {}
+    residents = sorted((each for each in request.residents if each.id not in leaving), key=need)
+    return request.page("everyone", residents=residents, state_of=state_of, troubled=troubled, leaving=leaving)
 
 
-async def now(visit: Visit) -> web.Response:
-    resident = visit.resident
-    strengths = {
-        name: float(present) for name, present in resident.recogniser.named_signs.items()
-    } | resident.sources.strengths()
+async def now(request: PageRequest) -> web.Response:
+    resident, strengths = request.resident, request.resident.strengths
     others = [name for name, strength in strengths.items() if strength >= PRESENT and name not in resident.rules.signs]
     shown = [*(name for name in resident.rules.signs if name in strengths), *others[:_SIGNS_SHOWN]]
-    return visit.page(
+    return request.page(
         "now",
         resident=resident,
-        glance=glance(visit, resident),
+        state=state_of(resident),
         signs={name: round(strengths[name], 1) for name in shown},
-        figure=stick_figure(resident.sources.inputs()),
-        readings=readings(visit, resident.room),
+        figure=stick_figure(resident.inputs),
+        readings={name: _shown(request, reading) for name, reading in resident.room.readings.items()},
     )
 
 
-def readings(visit: Visit, room: Knowledge) -> dict[str, str]:
-    fahrenheit = visit.backend.household.locale.fahrenheit
-
-    def shown(value: float | str, temperature: bool) -> str:
-        if isinstance(value, str):
-            return visit.name_of(value)
-        return (
-            f"{value * 1.8 + 32:.0f} °F" if temperature and fahrenheit else f"{round(value, 1):g}{' °C' * temperature}"
-        )
-
-    return {name: shown(fact.value, fact.temperature) for name, fact in room.readings.items()}
+def _shown(request: PageRequest, reading: ReadingView) -> str:
+    if isinstance(reading.value, str):
+        return request.name_of(reading.value)
+    if not reading.is_temperature:
+        return request.decimal(reading.value)
+    if request.backend.locale.fahrenheit:
+        return f"{to_fahrenheit(reading.value):.0f} °F"
+    return f"{request.decimal(reading.value)} °C"
 
 
 def stick_figure(inputs: dict[str, float]) -> dict[str, Any] | None:
@@ -113,24 +94,25 @@ def stick_figure(inputs: dict[str, float]) -> dict[str, Any] | None:
     }
 
 
-async def act(visit: Visit) -> web.Response:
-    answer: Any = visit["answer"]
-    by, seconds = visit.author, max(0.0, visit.number("seconds"))
+async def act(request: PageRequest) -> web.Response:
+    answer: Any = request["answer"]
+    shown: Any = request["kind"] if request["kind"] in get_args(AlertKind) else None
+    by, seconds = request.author, max(0.0, request.number("seconds"))
     if answer in get_args(AlertAnswer):
-        visit.tell(events.AlertAnswered(visit["id"], answer, by, visit["was"][:100]))
+        request.tell(events.AlertAnswered(request["id"], answer, by, request["was"][:100], shown))
     elif answer in get_args(CommandAnswer):
-        visit.tell(events.CommandAnswered(visit["id"], answer, by))
+        request.tell(events.CommandAnswered(request["id"], answer, by))
     elif answer == "pause":
-        visit.tell(events.Pause(min(seconds, LONGEST_PAUSE), by))
+        request.tell(events.Pause(min(seconds, LONGEST_PAUSE), by))
     elif answer == "situation":
-        visit.tell(events.SetSituation(visit["name"], min(seconds, LONGEST_SITUATION), by))
+        request.tell(events.SetSituation(request["name"], min(seconds, LONGEST_SITUATION), by))
     elif answer == "test":
-        visit.tell(events.TestAlert(visit["id"], by))
+        request.tell(events.TestAlert(request["id"], by))
     else:
-        raise web.HTTPBadRequest(text="This form is out of date. Go back, reload the page and try again.")
-    back = visit["back"] if visit["back"] in ("everyone", "trends", "health") else "now"
-    return visit.go(
+        raise RefusedError(400, OUT_OF_DATE)
+    back = request["back"] if request["back"] in ("everyone", "trends", "health") else "now"
+    return request.go(
         back.replace("everyone", ""),
-        r=visit.resident.id if back in ("now", "trends") else None,
+        r=request.resident.id if back in ("now", "trends") else None,
         sent=answer == "test" or None,
     )

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from insension_hub.messages.phrases import Phrase, phrase
 from insension_hub.messages.words import number, word
 from insension_hub.rules.values import listed
 
@@ -13,10 +14,10 @@ Kind = Literal["text", "number", "date", "signs", "choice", "tick", "condition",
 @dataclass(frozen=True)
 class Question:
     key: str
-    text: str
+    text: Phrase
     kind: Kind = "text"
-    help: str = ""
-    options: tuple[tuple[str, str], ...] = ()
+    help: Phrase | None = None
+    options: tuple[tuple[str, Phrase], ...] = ()
     picker: str = ""
     """The list of suggestions that goes with it."""
     default: str = ""
@@ -27,7 +28,7 @@ class Question:
 
 @dataclass(frozen=True)
 class Section:
-    title: str
+    title: Phrase
     shape: Literal["list", "named", "single", "top"]
     questions: tuple[Question, ...]
 
@@ -35,141 +36,159 @@ class Section:
 NAME = "_name"
 ACTIONS = {
     # action: what carers call it, and the key of `data` that its setting goes to
-    "light.turn_on": ("Set a light (brightness in %)", "brightness_pct"),
-    "light.turn_off": ("Switch a light off", ""),
-    "media_player.play_media": ("Play a song (its address)", "media_content_id"),
-    "media_player.media_pause": ("Pause the music", ""),
-    "climate.set_temperature": ("Set the heating (degrees)", "temperature"),
-    "fan.set_percentage": ("Run a fan (speed in %)", "percentage"),
-    "cover.close_cover": ("Close a blind", ""),
-    "cover.open_cover": ("Open a blind", ""),
-    "switch.turn_on": ("Switch something on", ""),
-    "scene.turn_on": ("Start a scene", ""),
-    "script.turn_on": ("Run a script", ""),
+    "light.turn_on": (phrase("Set a light (brightness in %)"), "brightness_pct"),
+    "light.turn_off": (phrase("Switch a light off"), ""),
+    "media_player.play_media": (phrase("Play a song (its address)"), "media_content_id"),
+    "media_player.media_pause": (phrase("Pause the music"), ""),
+    "climate.set_temperature": (phrase("Set the heating (degrees)"), "temperature"),
+    "fan.set_percentage": (phrase("Run a fan (speed in %)"), "percentage"),
+    "cover.close_cover": (phrase("Close a blind"), ""),
+    "cover.open_cover": (phrase("Open a blind"), ""),
+    "switch.turn_on": (phrase("Switch something on"), ""),
+    "scene.turn_on": (phrase("Start a scene"), ""),
+    "script.turn_on": (phrase("Run a script"), ""),
 }
 MEANINGS = (
-    ("displeasure", "Discomfort"),
-    ("pleasure", "Enjoyment"),
-    ("protest", "No, stop"),
-    ("demand", "I want something"),
-    ("comment", "Look at this"),
-    ("nothing", "Nothing"),
+    ("displeasure", phrase("Discomfort")),
+    ("pleasure", phrase("Enjoyment")),
+    ("protest", phrase("No, stop")),
+    ("demand", phrase("I want something")),
+    ("comment", phrase("Look at this")),
+    ("nothing", phrase("Nothing")),
 )
 AUTONOMY = (
-    ("observe", "Observe: record, and call only when it is urgent"),
-    ("suggest", "Suggest: call a carer and offer a response"),
-    ("act", "Act: try a response, and call if it does not help"),
+    ("observe", phrase("Observe: record, and call only when it is urgent")),
+    ("suggest", phrase("Suggest: call a carer and offer a response")),
+    ("act", phrase("Act: try a response, and call if it does not help")),
 )
-_ONLY_WHEN = Question("only_when", "Only when", "condition", more=True)
-_SOURCE = Question("source", "Its address, or a camera in Home Assistant", "secret", picker="cameras", required=True)
+_ONLY_WHEN = Question("only_when", phrase("Only when"), "condition", more=True)
+_SOURCE = Question(
+    "source", phrase("Its address, or a camera in Home Assistant"), "secret", picker="cameras", required=True
+)
+
+_LOGIN = (
+    Question("username", phrase("Its user name"), more=True),
+    Question("password", phrase("Its password"), "secret", more=True),
+)
 
 SECTIONS = {
     "about": Section(
-        "About",
+        phrase("About"),
         "top",
         (
-            Question("name", "Name", required=True),
-            Question("autonomy", "What may the hub do?", "choice", options=AUTONOMY, default="suggest"),
+            Question("name", phrase("Name"), required=True),
+            Question("autonomy", phrase("What may the hub do?"), "choice", options=AUTONOMY, default="suggest"),
             Question(
                 "learn_from",
-                "Learn only from this day on",
+                phrase("Learn only from this day on"),
                 "date",
-                "For when health or medication has changed. Nothing is deleted.",
+                phrase("For when health or medication has changed. Nothing is deleted."),
                 more=True,
             ),
         ),
     ),
     "passport": Section(
-        "Sign",
+        phrase("Sign"),
         "list",
         (
             Question(
                 "when",
-                "What do you see or hear?",
+                phrase("What do you see or hear?"),
                 "signs",
-                "Fill in both if they come together.",
+                phrase("Fill in both if they come together."),
                 picker="signs",
                 required=True,
             ),
-            Question("means", "What does it mean?", "choice", options=MEANINGS, required=True),
+            Question("means", phrase("What does it mean?"), "choice", options=MEANINGS, required=True),
             Question(
                 "certainty",
-                "How often does it mean that?",
+                phrase("How often does it mean that?"),
                 "choice",
-                options=(("always", "Always"), ("usually", "Usually"), ("sometimes", "Sometimes")),
+                options=(
+                    ("always", phrase("Always")),
+                    ("usually", phrase("Usually")),
+                    ("sometimes", phrase("Sometimes")),
+                ),
                 default="usually",
             ),
-            Question("urgent", "It is urgent: call at once, and try nothing first", "tick"),
-            Question("do", "What should a carer do?"),
-            Question("without", "But not together with", "signs", picker="signs", more=True),
-            Question("for", "Only if it lasts", help="Like 30s or 3m.", more=True),
-            Question("times", "Only if it comes this many times", "number", more=True),
-            Question("within", "Within", help="Like 30s or 3m.", more=True),
-            Question("wants", "What is being asked for?", picker="responses", more=True),
+            Question("urgent", phrase("It is urgent: call at once, and try nothing first"), "tick"),
+            Question("do", phrase("What should a carer do?")),
+            Question("without", phrase("But not together with"), "signs", picker="signs", more=True),
+            Question("for", phrase("Only if it lasts"), help=phrase("Like 30s or 3m."), more=True),
+            Question("times", phrase("Only if it comes this many times"), "number", more=True),
+            Question("within", phrase("Within"), help=phrase("Like 30s or 3m."), more=True),
+            Question("wants", phrase("What is being asked for?"), picker="responses", more=True),
             _ONLY_WHEN,
         ),
     ),
     "responses": Section(
-        "Response",
+        phrase("Response"),
         "named",
         (
-            Question(NAME, "What do you call it?", required=True),
-            Question("action", "What should happen?", "action"),
-            Question("entity", "With which device?", picker="devices"),
-            Question("ask_carer", "Or ask a carer to"),
-            Question("likely_when", "It probably helps when", "condition"),
+            Question(NAME, phrase("What do you call it?"), required=True),
+            Question("action", phrase("What should happen?"), "action"),
+            Question("entity", phrase("With which device?"), picker="devices"),
+            Question("ask_carer", phrase("Or ask a carer to")),
+            Question("likely_when", phrase("It probably helps when"), "condition"),
             _ONLY_WHEN,
-            Question("lasts", "Put it back after", help="Like 30s or 3m.", more=True),
+            Question("lasts", phrase("Put it back after"), help=phrase("Like 30s or 3m."), more=True),
         ),
     ),
     "room": Section(
-        "Sensor",
+        phrase("Sensor"),
         "named",
         (
-            Question(NAME, "What does it measure?", help="Heating needs one named temperature.", required=True),
-            Question("entity", "Which one in Home Assistant?", picker="sensors"),
-            Question("topic", "Or its MQTT topic", more=True),
-            Question("field", "The field that holds the value", more=True),
+            Question(
+                NAME,
+                phrase("What does it measure?"),
+                help=phrase("Heating needs one named temperature."),
+                required=True,
+            ),
+            Question("entity", phrase("Which one in Home Assistant?"), picker="sensors"),
+            Question("topic", phrase("Or its MQTT topic"), more=True),
+            Question("field", phrase("The field that holds the value"), more=True),
         ),
     ),
     "cameras": Section(
-        "Camera",
+        phrase("Camera"),
         "named",
         (
-            Question(NAME, "What do you call it?", default="camera", required=True),
+            Question(NAME, phrase("What do you call it?"), default="camera", required=True),
             _SOURCE,
-            Question("zone", "Which part of the picture holds the bed or chair?", "zone"),
-            Question("sound", "Listen with it too", "tick"),
+            *_LOGIN,
+            Question("zone", phrase("Which part of the picture holds the bed or chair?"), "zone"),
+            Question("sound", phrase("Listen with it too"), "tick"),
             _ONLY_WHEN,
         ),
     ),
     "microphones": Section(
-        "Microphone",
+        phrase("Microphone"),
         "named",
         (
-            Question(NAME, "What do you call it?", default="microphone", required=True),
-            Question("source", "Its address", "secret", required=True),
+            Question(NAME, phrase("What do you call it?"), default="microphone", required=True),
+            Question("source", phrase("Its address"), "secret", required=True),
+            *_LOGIN,
             _ONLY_WHEN,
         ),
     ),
     "carers": Section(
-        "Carer",
+        phrase("Carer"),
         "list",
         (
-            Question("name", "Name", required=True),
-            Question("notify", "Phone", help="It needs the Home Assistant app.", picker="phones"),
-            Question("user", "Their user name, to open this page", picker="users"),
-            Question("only_when", "On duty", "hours", "Leave empty for always."),
+            Question("name", phrase("Name"), required=True),
+            Question("notify", phrase("Phone"), help=phrase("It needs the Home Assistant app."), picker="phones"),
+            Question("user", phrase("Their user name, to open this page"), picker="users"),
+            Question("only_when", phrase("On duty"), "hours", phrase("Leave empty for always.")),
         ),
     ),
     "consent": Section(
-        "Consent",
+        phrase("Consent"),
         "single",
         (
-            Question("given_by", "Who agreed, and in what role?", required=True),
-            Question("given_on", "When?", "date", required=True),
-            Question("review_by", "Review it by", "date", required=True),
-            Question("note", "How were the person's own wishes taken into account?"),
+            Question("given_by", phrase("Who agreed, and in what role?"), required=True),
+            Question("given_on", phrase("When?"), "date", required=True),
+            Question("review_by", phrase("Review it by"), "date", required=True),
+            Question("note", phrase("How were the person's own wishes taken into account?")),
         ),
     ),
 }
@@ -190,7 +209,7 @@ def shown(question: Question, item: Mapping[str, Any]) -> dict[str, str] | None:
                 None if None in edges else {f"{key}_{n}": str(round(100 * (edge or 0))) for n, edge in enumerate(edges)}
             )
         case "action":
-            setting = (item.get("data") or {}).get(ACTIONS.get(value or "", ("", ""))[1], "")
+            setting = (item.get("data") or {}).get(ACTIONS.get(value or "", (None, ""))[1], "")
             return (
                 {key: value or "", "setting": str(setting)}
                 if value in (None, *ACTIONS) and "topic" not in item
@@ -251,7 +270,7 @@ def _values(question: Question, item: Mapping[str, Any], fields: Mapping[str, st
             edges = [(number(fields.get(f"{key}_{n}")) or 0) / 100 for n in range(4)]
             return {key: None if edges == [0, 0, 1, 1] else edges}
         case "action":
-            dial, setting = ACTIONS.get(first, ("", ""))[1], fields.get("setting", "")
+            dial, setting = ACTIONS.get(first, (None, ""))[1], fields.get("setting", "")
             data = {k: v for k, v in (item.get("data") or {}).items() if k != dial} if first == item.get(key) else {}
             data |= {dial: _plain(setting)} if dial and setting else {}
             return {key: first, "data": {"media_content_type": "music"} | data if dial == "media_content_id" else data}

@@ -7,10 +7,12 @@ from typing import Literal
 from aiohttp import web
 
 from insension_hub.errors import HubError
+from insension_hub.messages.phrases import phrase, phrase_of
 from insension_hub.web import access, data, handover, health, live, passport, teaching, timeline
 from insension_hub.web.access import Doorkeeper
 from insension_hub.web.backend import Backend
-from insension_hub.web.visit import View, Visit
+from insension_hub.web.refusals import OUT_OF_DATE, RefusedError
+from insension_hub.web.request import PageRequest, View
 
 Who = Literal["carer", "manager"]
 LARGEST_FORM = 256 * 1024
@@ -32,6 +34,7 @@ ROUTES: tuple[tuple[str, str, View, Who], ...] = (
     ("POST", "edit", passport.save, "manager"),
     ("GET", "data", data.show, "manager"),
     ("POST", "export", data.export, "manager"),
+    ("POST", "remove", data.remove, "manager"),
     ("POST", "erase", data.erase, "manager"),
     ("POST", "diagnostics", data.diagnostics, "manager"),
 )
@@ -47,12 +50,13 @@ def application(backend: Backend, secret: str) -> web.Application:
     door = Doorkeeper(backend, secret)
 
     async def alive(_: web.Request) -> web.Response:
-        """For the Supervisor's watchdog. Home Assistant being away is no reason to restart the hub."""
-        return web.Response(status=503, text="stalled") if backend.stalled() else web.Response(text="alive")
+        """For the Supervisor's watchdog."""
+        why_not = backend.why_not_alive()
+        return web.Response(status=503 if why_not else 200, text=why_not or "alive")
 
-    async def secure(request: web.Request, response: web.StreamResponse) -> None:
+    async def secure(http: web.Request, response: web.StreamResponse) -> None:
         response.headers.update(_HEADERS)
-        response.headers["Cache-Control"] = "no-cache" if request.path.startswith("/static/") else "no-store"
+        response.headers["Cache-Control"] = "no-cache" if http.path.startswith("/static/") else "no-store"
 
     app = web.Application(client_max_size=LARGEST_FORM)
     app.on_response_prepare.append(secure)
@@ -65,47 +69,55 @@ def application(backend: Backend, secret: str) -> web.Application:
 
 
 def _guarded(backend: Backend, door: Doorkeeper, view: View, who: Who) -> _Handler:
-    async def handle(request: web.Request) -> web.StreamResponse:
-        visit = Visit(request, backend, None, await request.post())
+    async def handle(http: web.Request) -> web.StreamResponse:
+        request = PageRequest(http, backend, None, await http.post())
         try:
-            if not door.through_ingress(request):
-                _refuse_strangers(door, request)
-            visit.user = user = await door.identify(request)
-            if user is None and not door.through_ingress(request):
-                return visit.page("login", 401, wrong=False)
-            if user is None or not (user.manager or visit.residents):
-                raise web.HTTPForbidden(text="You are not listed as a carer. Ask a manager to add you.")
+            if not door.through_ingress(http):
+                _refuse_strangers(door, http)
+            request.user = user = await door.identify(http)
+            if user is None and not door.through_ingress(http):
+                return request.page("login", 401, wrong=False)
+            if user is None or not (user.manager or request.resident_ids):
+                raise RefusedError(403, phrase("You are not listed as a carer. Ask a manager to add you."))
             if who == "manager" and not user.manager:
-                raise web.HTTPForbidden(text="Only a manager may do this.")
-            if request.method == "POST" and not access.submitted_by(user, visit.form.get("token")):
-                raise web.HTTPForbidden(text="This form is out of date. Go back, reload the page and try again.")
-            return await view(visit)
-        except web.HTTPError as error:
-            return visit.page("problem", error.status, text=error.text)
+                raise RefusedError(403, phrase("Only a manager may do this."))
+            if http.method == "POST" and not access.submitted_by(user, request.form.get("token")):
+                raise RefusedError(403, OUT_OF_DATE)
+            return await view(request)
         except HubError as error:
-            return visit.page("problem", 400, text=str(error))
+            return _problem(request, error)
 
     return handle
 
 
-def _refuse_strangers(door: Doorkeeper, request: web.Request) -> None:
-    if not door.expects(request):
-        raise web.HTTPForbidden(text="The page is not served under this address. Add it to `web.names`.")
-    if request.method == "POST" and request.headers.get("Sec-Fetch-Site") == "cross-site":
-        raise web.HTTPForbidden(text="This form is out of date. Go back, reload the page and try again.")
+def _problem(request: PageRequest, error: HubError) -> web.Response:
+    return request.page("problem", error.status if isinstance(error, RefusedError) else 400, text=phrase_of(error))
+
+
+def _refuse_strangers(door: Doorkeeper, http: web.Request) -> None:
+    if not door.expects(http):
+        raise RefusedError(403, phrase("The page is not served under this address. Add it to `web.names`."))
+    if http.method == "POST" and http.headers.get("Sec-Fetch-Site") == "cross-site":
+        raise RefusedError(403, OUT_OF_DATE)
 
 
 def _login(backend: Backend, door: Doorkeeper) -> _Handler:
-    async def handle(request: web.Request) -> web.StreamResponse:
+    async def handle(http: web.Request) -> web.StreamResponse:
         """`key` is the first user's password in a link, which the demo prints."""
-        _refuse_strangers(door, request)
-        visit = Visit(request, backend, None, await request.post())
+        request = PageRequest(http, backend, None, await http.post())
         name, password = (
-            (access.FIRST_USER, visit["key"]) if visit["key"] else (visit["name"], str(visit.form.get("password", "")))
+            (access.FIRST_USER, request["key"])
+            if request["key"]
+            else (request["name"], str(request.form.get("password", "")))
         )
-        if (cookie := door.log_in(name, password) if name else None) is None:
-            return visit.page("login", 401, wrong=bool(name))
-        response = visit.go("")
+        try:
+            _refuse_strangers(door, http)
+            cookie = door.log_in(name, password) if name else None
+        except HubError as error:
+            return _problem(request, error)
+        if cookie is None:
+            return request.page("login", 401, wrong=bool(name))
+        response = request.go("")
         response.set_cookie(access.COOKIE, cookie, max_age=int(access.SESSION_S), httponly=True, samesite="Lax")
         return response
 

@@ -9,38 +9,39 @@ from typing import Any
 
 from aiohttp import web
 
-from insension_hub.cases.reasoner import UNTREATED
 from insension_hub.messages.effects import Minute
 from insension_hub.messages.words import DAY, HOUR, MINUTE
+from insension_hub.reports import happenings
+from insension_hub.reports.happenings import Happening
 from insension_hub.storage.history import History
 from insension_hub.storage.store import Store
-from insension_hub.web import stories
-from insension_hub.web.visit import Visit
+from insension_hub.web.request import PageRequest
 
 WIDTH = 1000
 WEEKS = 12
-MOST_ROWS, MOST_STORIES = 8, 150
+MOST_ROWS = 8
 SEEN = ("pleasure", "displeasure", "neutral", "unsure")
 
 
-async def day(visit: Visit) -> web.Response:
-    resident, today = visit.resident, visit.local(visit.wall).date()
+async def day(request: PageRequest) -> web.Response:
+    resident, today = request.resident, request.local(request.wall).date()
     try:
-        shown = min(today, max(date.fromisoformat(visit["day"]), today - timedelta(400)))
+        shown = min(today, max(date.fromisoformat(request["day"]), today - timedelta(400)))
     except ValueError:
         shown = today
-    zone, hour = visit.backend.household.locale.zone, int(visit.number("hour", -1))
+    zone, hour = request.backend.locale.zone, int(request.number("hour", -1))
     start, end = (datetime.combine(shown + timedelta(days), time(), zone).timestamp() for days in (0, 1))
     if 0 <= hour < 24:
         start = datetime.combine(shown, time(hour), zone).timestamp()
         end = start + HOUR
 
     def gather(store: Store, history: History) -> dict[str, Any]:
-        told = stories.tell(store.journal(resident.id, start, end))
+        told = happenings.read(store, resident.id, start, end)
         return {"told": told, **_chart(history.minutes(resident.id, start, end), told, start, end)}
 
-    found = await visit.read(gather)
-    return visit.page(
+    await request.backend.settled()
+    found = await request.read(gather)
+    return request.page(
         "timeline",
         resident=resident,
         shown=shown,
@@ -49,8 +50,7 @@ async def day(visit: Visit) -> web.Response:
         end=end,
         before=shown - timedelta(1),
         after=shown + timedelta(1) if shown < today else None,
-        words=list(resident.recogniser.knowhow.lexicon),
-        most=MOST_STORIES,
+        words=list(resident.learning.words),
         **found,
     )
 
@@ -64,7 +64,7 @@ def state_of(minute: Minute) -> str:
     )
 
 
-def _chart(minutes: list[Minute], told: list[stories.Story], start: float, end: float) -> dict[str, Any]:
+def _chart(minutes: list[Minute], told: list[Happening], start: float, end: float) -> dict[str, Any]:
     scale = WIDTH / (end - start)
 
     def runs(key: Callable[[Minute], Hashable]) -> Iterator[tuple[Any, float, float]]:
@@ -97,15 +97,15 @@ def _chart(minutes: list[Minute], told: list[stories.Story], start: float, end: 
         "states": sorted(runs(state_of), key=lambda run: run[0] == "displeasure"),
         "signs": {sign: list(runs(lambda minute, sign=sign: sign in minute.signs)) for sign in signs},  # type: ignore[misc]
         "lines": lines,
-        "alerts": [round((story.at - start) * scale) for story in told if story.alert],
-        "responses": [round((story.at - start) * scale) for story in told if story.tried],
+        "alerts": [round((each.at - start) * scale) for each in told if each.calls and each.at >= start],
+        "responses": [round((each.at - start) * scale) for each in told if each.tried and each.at >= start],
         "totals": sum((Counter(minute.seconds) for minute in minutes), Counter[str]()),
     }
 
 
-async def trends(visit: Visit) -> web.Response:
-    resident, wall = visit.resident, visit.wall
-    totals = await visit.read(lambda store, _: store.totals(resident.id, wall - WEEKS * 7 * DAY, wall, 7 * DAY))
+async def trends(request: PageRequest) -> web.Response:
+    resident, wall = request.resident, request.wall
+    totals = await request.read(lambda store, _: store.totals(resident.id, wall - WEEKS * 7 * DAY, wall, 7 * DAY))
     weeks = []
     for number in range(WEEKS):
         seconds = totals.get(number, {})
@@ -115,11 +115,4 @@ async def trends(visit: Visit) -> web.Response:
         weeks.append({"start": wall - (WEEKS - number) * 7 * DAY, "seen": seen, "rates": rates})
     earlier = [week["rates"] for week in weeks[:-1] if week["rates"]]
     usual = {state: median(rates[state] for rates in earlier) for state in SEEN} if len(earlier) >= 2 else None  # type: ignore[index]
-    table = resident.chooser.reasoner.table
-    keys = {**resident.chooser.keys, UNTREATED: UNTREATED}
-    calm = {
-        name: (int(table.calm[rows[-50:]].sum()), len(rows[-50:]))
-        for name, key in keys.items()
-        if (rows := table.rows.get(key)) is not None
-    }
-    return visit.page("trends", resident=resident, weeks=weeks, usual=usual, calm=calm, likes=resident.chooser.likes())
+    return request.page("trends", resident=resident, weeks=weeks, usual=usual)

@@ -7,12 +7,13 @@ from pathlib import Path
 import msgspec
 import yaml
 
-from insension_hub.care.memory import Memory
+from insension_hub.household import Household
 from insension_hub.messages.effects import Act, Case, Clear, Push
 from insension_hub.messages.events import EntityState
 from insension_hub.messages.recording import Line
 from insension_hub.rules import folder
 from insension_hub.simulation.replay import Replay
+from insension_hub.storage import snapshots
 
 BASE = """
 name: Mila
@@ -57,7 +58,10 @@ class Stage(Replay):
     def __init__(self, changes="", start="2027-01-05T12:00+00:00", others=()):
         self.out, self.warnings, self.effects, self.stored = [], [], [], {}
         self.obeys = True
-        everyone = dict.fromkeys(("mila", *others), rules(changes))
+        theirs = others if isinstance(others, dict) else dict.fromkeys(others, changes)
+        everyone = {"mila": rules(changes)} | {
+            name: rules(f"name: {name.title()}\n{text}") for name, text in theirs.items()
+        }
         super().__init__(everyone, datetime.fromisoformat(start), self.out.append, self.warnings.append)
 
     @property
@@ -69,6 +73,10 @@ class Stage(Replay):
         return self.household.residents["mila"]
 
     @property
+    def view(self):
+        return self.household.view("mila", self.now)
+
+    @property
     def state(self):
         return self.heard("state")[-1]["state"]
 
@@ -76,6 +84,9 @@ class Stage(Replay):
         self.effects += [(round(now - self.start, 3), effect) for effect in effects]
         self.stored |= {effect.id: effect for effect in effects if isinstance(effect, Case)}
         super().deliver(resident, [e for e in effects if self.obeys or not isinstance(e, Act)], now)
+
+    def crashed(self, resident, error):
+        raise error
 
     def send(self, topic, payload, retain=False):
         """A topic with no slash is one of Mila's own, except for `room`."""
@@ -108,13 +119,17 @@ class Stage(Replay):
 
     def restart(self, down=0):
         """Go on from what would be on disk."""
-        hers, snapshot = self.mila.rules, msgspec.json.encode(self.mila.memory)
-        self.household.dismiss("mila")
+        before, stopped_at = self.household, self.now
+        stored = {name: snapshots.dump(state) for name, state in before.capture(before.residents, self.now).items()}
+        self.household = Household(self.deliver, self.warnings.append, self.crashed, before.switchboard.ledger)
+        self.household.locale = before.locale
         self.wait(down)
-        self.household.admit("mila", hers, self.now, msgspec.json.decode(snapshot, type=Memory), self.stored.values())
+        for name, hers in before.rules.items():
+            cases = [case for case in self.stored.values() if name == "mila" or case.id.startswith(name)]
+            self.household.admit(name, hers, self.now, snapshots.load(stored[name]), cases, stopped_at)
         for known in list(self.devices.states.values()):
             self.household.report(EntityState(known.entity, known.state, known.attributes, resync=True), self.now)
-        self.teach("mila", [])
+        self._refit()
         self._settle()
 
     def heard(self, subtopic, **fields):
@@ -143,4 +158,8 @@ class Stage(Replay):
 
     @property
     def cases(self):
-        return [(case.response.partition("#")[0], case.calm) for case in self.stored.values() if case.response]
+        return [
+            (case.response.partition("#")[0], case.calm)
+            for case in self.stored.values()
+            if case.response and case.weight
+        ]

@@ -2,8 +2,10 @@
 
 import pytest
 
-from insension_hub.messages.effects import Note, Push
-from insension_hub.messages.events import PushFailed, Trouble
+from insension_hub.messages.effects import Push
+from insension_hub.messages.events import PushResult, Trouble
+from insension_hub.messages.journal import AlertCalled
+from insension_hub.messages.phrases import Phrase
 from tests.core.stage import HEAT, LAMP, Stage
 
 
@@ -42,8 +44,8 @@ def test_a_worsening_keeps_the_id_and_cancels_the_acknowledgement():
     stage.answer("on_my_way")
     stage.show(130, "scream")
     assert stage.summary("alert", "id", "t", "kind", "status")[2:] == [
-        ("mila-a1", 10, "urgent", "escalated"),
-        ("mila-a1", 130, "urgent", "escalated"),
+        ("mila-a1", 10.3, "urgent", "escalated"),
+        ("mila-a1", 130.3, "urgent", "escalated"),
     ]
 
 
@@ -54,14 +56,14 @@ def test_only_a_carer_closes_an_urgent_alert():
     assert stage.summary("alert", "status") == [("raised",), ("escalated",)]
 
 
-def test_a_run_of_short_urgent_episodes_still_reaches_the_next_carer_and_one_answer_closes_all():
+def test_a_run_of_short_urgent_episodes_is_one_alert_that_reaches_the_next_carer():
     stage = Stage()
     for _ in range(4):
         stage.show(1, "scream")
         stage.show(49)
-    assert (120, "Alex") in stage.pushes
+    assert stage.pushes == [(0.3, "Sam"), (120.3, "Alex")]
     stage.answer("resolved")
-    assert len(stage.heard("alert", status="resolved")) == 4
+    assert len(stage.heard("alert", status="resolved")) == 1
     assert stage.heard("open_alert")[-1]["kind"] == "none"
 
 
@@ -95,44 +97,51 @@ carers:
 def test_with_nobody_on_duty_someone_is_called_all_the_same():
     stage = Stage("carers: [{name: Night, notify: b, only_when: {time: 22:00-06:00}}]")
     stage.show(1, "scream")
-    assert stage.pushes == [(0, "Night")]
+    assert stage.pushes == [(0.3, "Night")]
 
 
 def test_a_push_that_cannot_be_sent_goes_to_the_next_carer_at_once():
     stage = Stage()
     stage.show(1, "scream")
-    stage.household.tell(stage.mila, PushFailed("mila-a1", "Sam"), stage.now)
-    assert stage.pushes == [(0, "Sam"), (1, "Alex")]
+    stage.household.tell("mila", PushResult("mila-a1", "Sam", failure=Phrase("refused")), stage.now)
+    assert stage.pushes == [(0.3, "Sam"), (1, "Alex")]
 
 
 def test_part_of_a_phones_quota_is_kept_for_urgent_alerts():
     stage = Stage("timing: {dwell: 0s, calm_for: 1s}")
     for _ in range(400):
         stage.show(1, "cry")
+        stage.answer("resolved")
         stage.show(2)
+    assert [carer for _, carer in stage.pushes] == ["Sam"] * 350 + ["Alex"] * 50
     stage.show(1, "scream")
-    carers = [carer for _, carer in stage.pushes]
-    assert carers == ["Sam"] * 350 + ["Alex"] * 50 + ["Sam"]
+    assert next(push.carer for push in stage.of(Push) if push.kind == "urgent") == "Sam"
+
+
+@pytest.mark.parametrize("sign", ["cry", "scream"])
+def test_one_resident_cannot_use_up_a_shared_phone(sign):
+    stage = Stage("timing: {dwell: 0s, calm_for: 1s}\ncarers: [{name: Sam, notify: mobile_app_sam}]", others=["ben"])
+    for _ in range(400 if sign == "cry" else 150):
+        stage.show(1, sign)
+        stage.answer("resolved")
+        stage.show(4)
+    stage.send("insension/ben/signals", {"source": "camera", "signals": ["cry"]})
+    assert stage.heard("alert")[-1]["to"] == ["Sam"]
+    assert sum(1 + push.loud for push in stage.of(Push) if push.carer) < 500
 
 
 def test_residents_who_share_a_fault_share_its_alert():
-    stage = Stage(HEAT.replace("climate.room", "climate.ward"), others=["ben"])
-    stage.send("room", {"temperature": 17})
-    stage.obeys = False
-    for _ in range(30):
-        for resident in ("mila", "ben"):
-            stage.send(f"insension/{resident}/signals", {"source": "camera", "signals": ["cry"]})
-        stage.wait(1)
-    assert len(stage.heard("command", status="failed")) == 2
+    stage = Stage(others=["ben"])
+    stage.household.tell_all(Trouble("disk", Phrase("No disk")), stage.now)
     assert len(stage.heard("alert", kind="fault")) == 1
 
 
 def test_observe_lets_only_urgent_alerts_out_and_records_the_rest():
     stage = Stage("autonomy: observe\n" + LAMP)
     stage.show(300, "cry")
-    stage.wait(1000)
+    stage.show(1000)
     assert (stage.heard("alert"), stage.calls, stage.pushes) == ([], [], [])
-    recorded = [note.details["kind"] for note in stage.of(Note) if note.details.get("status") == "recorded"]
+    recorded = [entry.kind for entry in stage.of(AlertCalled) if entry.only_recorded]
     assert recorded[0] == "displeasure"
     stage.show(1, "scream")
     assert stage.summary("alert", "kind", "status") == [("urgent", "raised")]
@@ -189,7 +198,7 @@ def test_an_urgent_sign_that_comes_back_after_its_alert_was_closed_calls_at_once
     stage.answer("resolved")
     stage.show(20)
     stage.show(5, "scream")
-    assert stage.pushes == [(0, "Sam"), (22, "Sam")]
+    assert stage.pushes == [(0.3, "Sam"), (22.3, "Sam")]
 
 
 def test_a_closed_alert_does_not_return_while_its_sign_merely_cannot_be_seen():
@@ -197,7 +206,7 @@ def test_a_closed_alert_does_not_return_while_its_sign_merely_cannot_be_seen():
     stage.show(2, "scream")
     stage.answer("resolved")
     stage.show(4000, observed=["cry"], step=2)
-    assert (stage.pushes, stage.state) == ([(0, "Sam")], "neutral")
+    assert (stage.pushes, stage.state) == ([(0.3, "Sam")], "neutral")
 
 
 def test_a_restart_while_she_calms_down_calls_nobody():
@@ -213,7 +222,7 @@ def test_a_restart_while_she_calms_down_calls_nobody():
 def test_a_lost_broker_is_one_push_and_not_seen_follows_if_the_camera_stays_away():
     stage = Stage()
     stage.show(5)
-    stage.household.tell_all(Trouble("link:broker", "No broker", 120), stage.now)
+    stage.household.tell_all(Trouble("link:broker", Phrase("No broker"), 120), stage.now)
     stage.wait(700)
     stage.household.tell_all(Trouble("link:broker", None), stage.now)
     stage.wait(100)

@@ -90,7 +90,7 @@ class Care(RuleBasedStateMachine):
         if watched and seconds >= 700:
             told = [a["t"] for a in self.stage.heard("alert", kind="not_seen")]
             assert told, "rule 3: a carer is told"
-            assert told[-1] >= self.stage.t - 3601
+            assert max(told[-1], *self.answered.values(), 0) >= self.stage.t - 3601
 
     @precondition(lambda self: self.stage.heard("alert"))
     @rule(answer=st.sampled_from(["on_my_way", "resolved", "false_alarm", "approve"]), pick=st.integers(1, 3))
@@ -131,6 +131,7 @@ class Care(RuleBasedStateMachine):
 
     @rule(old=st.sampled_from([("signals", {"source": "x", "signals": ["scream"]}), ("pause", {"for": "1h"})]))
     def old_news(self, old):
+        self.stage.show(0.1)  # Any labels are fitted first.
         before = len(self.stage.effects)
         self.stage.send(*old, retain=True)
         self.stage.send(old[0], {**old[1], "at": self.stage.now + self.offset - 120})
@@ -139,7 +140,6 @@ class Care(RuleBasedStateMachine):
     @rule(down=st.sampled_from([0, 30, 400]))
     def restart(self, down):
         self.stage.restart(down)
-        self.thermometer = (-1e9, 0)
 
     @rule(offset=st.sampled_from([0, -86_400, 3600, 10 * 3600]))
     def set_the_clock(self, offset):
@@ -181,7 +181,7 @@ class Care(RuleBasedStateMachine):
         histories, hourly = defaultdict(list), defaultdict(list)
         for alert in self.stage.heard("alert"):
             histories[alert["id"]].append(alert)
-            if alert["kind"] in ("not_seen", "fault") and alert["status"] in ("raised", "escalated"):
+            if alert["kind"] == "fault" and alert["status"] in ("raised", "escalated"):
                 hourly[alert["message"]].append(alert["t"])
         assert all(later - earlier >= 3600 for times in hourly.values() for earlier, later in pairwise(times))
         for history in histories.values():

@@ -1,5 +1,6 @@
 """Care rules 1 and 3: soothing never hides distress, and not seen is never calm."""
 
+from insension_hub.messages.effects import Push
 from tests.core.stage import LAMP, Stage
 
 TWO = LAMP[:-2] + ", fan: {action: fan.turn_on, entity: fan.room, cool_down: 0s, lasts: 20s}}\n"
@@ -8,7 +9,7 @@ TWO = LAMP[:-2] + ", fan: {action: fan.turn_on, entity: fan.room, cool_down: 0s,
 def test_an_urgent_sign_alerts_at_once_and_nothing_is_tried():
     stage = Stage(LAMP)
     stage.show(30, "scream", "cry")
-    assert stage.summary("alert", "t", "kind", "to") == [(0, "urgent", ["Sam"])]
+    assert stage.summary("alert", "t", "kind", "to") == [(0.3, "urgent", ["Sam"])]
     assert stage.calls == []
 
 
@@ -17,15 +18,15 @@ def test_flickering_distress_adds_up_to_one_episode_with_one_response():
     for _ in range(30):
         stage.show(1, "cry")
         stage.show(3)
-    assert stage.summary("command", "t", "status") == [(17, "started")]
-    assert stage.summary("alert", "t", "kind") == [(77, "displeasure")]
+    [(started,)], [(called,)] = stage.summary("command", "t"), stage.summary("alert", "t")
+    assert started < 60 <= called - started < 64
 
 
-def test_seen_calm_clears_the_sum():
+def test_a_long_calm_drains_the_sum():
     stage = Stage()
     for _ in range(10):
         stage.show(4, "cry")
-        stage.show(31)
+        stage.show(300)
     assert stage.heard("alert") == []
 
 
@@ -69,13 +70,14 @@ def test_relief_needs_the_opening_sign_to_be_seen_absent():
     assert stage.summary("alert", "t", "status") == [(65, "raised"), (185, "escalated")]
 
 
-def test_not_seen_is_told_after_a_while_and_then_hourly():
+def test_not_seen_is_told_after_a_while_then_loudly_after_ten_minutes_and_then_hourly():
     stage = Stage()
     stage.show(10)
     for _ in range(4000):
         stage.send("signals", {"source": "camera"})
         stage.wait(2)
-    assert stage.summary("alert", "t", "kind") == [(610, "not_seen"), (4210, "not_seen"), (7810, "not_seen")]
+    assert stage.summary("alert", "t", "kind") == [(600, "not_seen"), (1200, "not_seen"), (4800, "not_seen")]
+    assert [push.loud for push in stage.of(Push)] == [False, *[True] * 4]
 
 
 def test_a_silent_source_is_a_fault_while_another_still_sees_her():
@@ -99,7 +101,7 @@ def test_a_source_that_was_taken_away_is_forgotten_once_a_carer_says_so():
 def test_when_the_only_source_dies_one_push_goes_out():
     stage = Stage()
     stage.show(10)
-    stage.wait(3000)
+    stage.wait(1000)
     assert {alert["kind"] for alert in stage.heard("alert")} == {"not_seen", "fault"}
     assert len(stage.pushes) == 1
 

@@ -28,11 +28,12 @@ def test_no_payload_stops_the_next_call_for_help(messages):
     assert stage.heard("alert", kind="urgent")
 
 
-@pytest.mark.parametrize("bad", ["high", 7, -1, float("nan"), [1], 10**400])
+@pytest.mark.parametrize("bad", ["high", 7, -1, float("nan"), [1], 10**400], ids=lambda bad: str(bad)[:5])
 def test_a_bad_field_is_dropped_with_one_warning_and_the_rest_counts(bad):
     stage = Stage()
     for _ in range(3):
         stage.send("signals", json.dumps({"source": "a", "signals": {"cry": bad, "scream": 1}}))
+        stage.wait(0.2)
     assert stage.summary("alert", "because") == [(["scream"],)]
     assert len(stage.warnings) == 1
     assert "cry" in stage.warnings[0]
@@ -48,7 +49,7 @@ def test_replay_warns_of_a_bad_payload_and_echoes_the_clock_after_all_that_is_du
     scream = '{"t": 2, "topic": "insension/mila/signals", "payload": {"source": "a", "signals": ["scream"]}}'
     done = replay(tmp_path, '{"t": 1, "topic": "insension/mila/signals", "payload": "?"}', "", scream, '{"t": 200}')
     lines = [json.loads(line) for line in done.stdout.splitlines()]
-    assert [line["t"] for line in lines if line.get("topic") == "insension/mila/alert"] == [2, 122]
+    assert [line["t"] for line in lines if line.get("topic") == "insension/mila/alert"] == [2.3, 122.3]
     assert (lines[-1], done.returncode) == ({"t": 200}, 0)
     assert ":1: insension/mila/signals" in done.stderr
     assert [path.name for path in tmp_path.iterdir()] == ["mila.yaml"]

@@ -63,7 +63,8 @@ def test_a_condition_arms_an_urgent_sign():
     stage = Stage(PASSPORT)
     stage.show(10, "groan")
     stage.entity("input_boolean.feed", "on")
-    assert stage.summary("alert", "t", "kind") == [(10, "urgent")]
+    stage.wait(1)
+    assert stage.summary("alert", "t", "kind") == [(10.3, "urgent")]
 
 
 def test_signs_from_two_sources_join_and_each_holds_for_three_seconds():
@@ -71,7 +72,7 @@ def test_signs_from_two_sources_join_and_each_holds_for_three_seconds():
     stage.send("signals", {"source": "a", "signals": {"Eyes closed": 0.5, "smile": 0}})
     stage.send("signals", {"source": "b", "signals": {"smile": 0.9}})
     stage.wait(10)
-    assert stage.summary("state", "t", "state") == [(0, "not_seen"), (1, "displeasure"), (6, "not_seen")]
+    assert stage.summary("state", "t", "state") == [(0, "not_seen"), (1.2, "displeasure"), (6, "not_seen")]
     assert stage.heard("state")[1]["because"] == ["smile", "eyes_closed"]
 
 
@@ -103,7 +104,7 @@ def test_a_dead_sensor_does_not_disarm_an_urgent_sign():
     stage.entity("input_boolean.feed", "unavailable")
     stage.show(200)
     stage.show(1, "groan")
-    assert stage.summary("alert", "kind") == [("urgent",)]
+    assert stage.summary("alert", "kind") == [("fault",), ("urgent",)]
 
 
 def test_signals_that_mean_nothing_to_the_passport_are_not_a_sight_of_her():

@@ -151,7 +151,7 @@ def test_her_protest_undoes_the_response_and_holds_it_off():
     stage.show(1, "head_shake")
     stage.show(1000, step=2)
     episode(stage)
-    assert stage.summary("command", "t", "status") == [(5, "started"), (30, "undone")]
+    assert stage.summary("command", "t", "status") == [(5, "started"), (30.5, "undone")]
     assert stage.cases == [("lamp", False)]
 
 
@@ -262,10 +262,10 @@ def test_a_change_by_hand_ends_the_retries_of_an_undo():
     assert len(stage.calls) == 2
 
 
-def test_a_restart_ends_the_heat_without_blaming_the_thermometer():
+@pytest.mark.parametrize(("down", "status"), [(30, "started"), (7300, "undone")])
+def test_heat_outlasts_a_restart_only_while_its_reading_is_fresh(down, status):
     stage = Stage(HEAT)
     stage.send("room", {"temperature": 17})
     episode(stage)
-    stage.restart()
-    stage.show(300, step=2)
-    assert (stage.heard("command")[-1]["status"], stage.pushes) == ("undone", [])
+    stage.restart(down)
+    assert stage.heard("command")[-1]["status"] == status

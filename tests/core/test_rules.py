@@ -70,7 +70,7 @@ def test_the_examples_load_without_advice(path):
     ids=lambda value: str(value)[-40:],
 )
 def test_a_mistake_is_told_with_its_file_line_and_fix(text, line, says):
-    error = load(mila=text).errors["mila"]
+    error = str(load(mila=text).errors["mila"])
     assert f"mila.yaml:{line}: " in error
     assert says in error
 
@@ -144,4 +144,4 @@ WORDS = list(re.finditer(r'\{[^{}]*\}|"[^"]*"|[\w.]+', re.sub(r"(?m)#.*$", lambd
 )
 def test_any_damage_to_a_file_gives_rules_or_a_message_with_a_line(place, damage):
     found = load(mila=EXAMPLE[: place.start()] + damage + EXAMPLE[place.end() :])
-    assert found.rules or re.search(r"mila\.yaml:\d+: ", found.errors["mila"])
+    assert found.rules or re.search(r"mila\.yaml:\d+: ", str(found.errors["mila"]))

@@ -12,7 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from insension_hub.daemon.shedding import Shedder
-from tests.core.stage import Stage
+from tests.core.stage import rules
 from tests.rig.servers import HUB, Hub, Listener, free_port, until
 
 RULES = """
@@ -191,7 +191,7 @@ async def test_two_hubs_with_one_resident_say_so_and_both_still_call(hub, broker
 )
 def test_shedding_never_drops_a_frame_with_an_urgent_sign(strength, name, indent, listed):
     shedder = Shedder()
-    shedder.watch([Stage("passport: [{when: loud scream, means: displeasure, urgent: true}]").mila])
+    shedder.watch({"mila": rules("passport: [{when: loud scream, means: displeasure, urgent: true}]")})
     shedder.shedding, topic = True, "insension/mila/signals"
     assert [shedder.drops(topic, b'{"signals": {"loud_scream": 0.1}}', 1) for _ in range(2)] == [False, True]
     frame = json.dumps({"signals": [name] if listed else {"smile": 0, name: strength}}, indent=indent).encode()

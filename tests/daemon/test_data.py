@@ -13,6 +13,7 @@ from pathlib import Path
 import pytest
 
 from insension_hub.messages.effects import Minute
+from insension_hub.messages.journal import LabelKept
 from insension_hub.signals.clips import Clip
 from insension_hub.storage import history
 from insension_hub.storage.history import History
@@ -73,7 +74,9 @@ async def behaves_as_before(hub, mqtt):
         assert (await until(lambda: mqtt.heard("insension/wilhelmina/command")))[0]["response"] == "bubbles"
     with closing(Store(hub.folder / "data")) as store:
         assert store.cases("wilhelmina")[0].calm
-        assert [line.by for line in store.journal("wilhelmina", kinds=["label"])] == ["Grandma"] * 2
+        assert [each.entry.by for each in store.journal("wilhelmina") if isinstance(each.entry, LabelKept)] == [
+            "Grandma"
+        ] * 2
 
 
 @pytest.mark.parametrize("running", [True, False])

@@ -13,12 +13,13 @@ import pytest
 
 from benchmarks import clips
 from insension_hub.messages import vocabulary
-from insension_hub.perception import model_files, voice
+from insension_hub.perception import model_files
+from insension_hub.perception.decoding import HOP, Sound
 from insension_hub.perception.gestures import FACE_SIGNS, Swings
 from insension_hub.perception.own_range import OwnRange
 from insension_hub.perception.pictures import Picture
 from insension_hub.perception.senses import Senses
-from insension_hub.perception.streams import Address, Sound, Stream
+from insension_hub.perception.streams import open_file
 from tests.recognition.test_files import eaf
 from tests.rig.servers import HUB, shared
 
@@ -44,7 +45,7 @@ class Watched:
 
 @cache
 def video(name, zone=None):
-    return Watched(Stream(Address(str(shared(f"data/video/{name}"))), pictures=True, sound=False), zone)
+    return Watched(open_file(shared(f"data/video/{name}"), sound=False), zone)
 
 
 def frames(name, *span):
@@ -56,7 +57,7 @@ def shown(pictures):
 
 
 def sounds(path):
-    return list(Stream(Address(str(path)), pictures=False, sound=True))
+    return list(open_file(path, pictures=False))
 
 
 @pytest.mark.parametrize(
@@ -117,7 +118,7 @@ def test_an_empty_room_is_empty_and_one_person_is_never_two():
 def test_of_two_people_neither_is_read_until_a_zone_says_which():
     both, left = video("two_people.gif"), video("two_people.gif", (0, 0, 0.5, 1))
     assert (both.share(None), set(both.others)) == (0, {1})
-    assert "not clear who" in both.senses.advice()[0]
+    assert "not clear who" in str(both.senses.advice()[0])
     assert (left.share(None, 0.5), set(left.others)) == (1, {1})
     assert left.senses.view.face.region.x < 240
 
@@ -180,7 +181,7 @@ def test_what_the_hub_plays_is_not_her_signal_but_her_cry_gets_through_and_a_dea
     laughing = Watched(sounds(shared("data/audio/scratch/Laugh-male2.wav")), playing=True)
     assert laughing.share("laugh") == laughing.share("vocalising") == 0
     assert Watched(sounds(shared("data/audio/scratch/BabyCry.mp3")), playing=True).share("cry") > 0
-    assert Watched([Sound(0, np.zeros(voice.HOP, np.float32))]).share(None) == 0
+    assert Watched([Sound(0, np.zeros(HOP, np.float32))]).share(None) == 0
 
 
 def watch(*arguments, **env):

@@ -10,7 +10,7 @@ import psutil
 import pytest
 
 from benchmarks import clips
-from insension_hub.perception.streams import Address
+from insension_hub.messages import addresses
 from tests.rig.servers import Listener, Process, free_port, need, shared, until
 
 SENDER = """
@@ -136,5 +136,5 @@ async def test_watch_on_another_machine_waits_for_capture(hub, listener, tmp_pat
     ],
 )
 def test_no_form_of_password_is_shown(address):
-    assert "s3" not in f"{Address(address)} {Address(address)!r}"
-    assert "host" in str(Address(address))
+    assert "s3" not in addresses.host_only(address) + addresses.without_keys(address)
+    assert "host" in addresses.host_only(address)

@@ -43,7 +43,7 @@ def test_every_model_runs_live(model):
         "displeasure",
         "neutral",
     ]
-    assert pupil.heard("alert")[-1]["status"] == "resolved"
+    assert pupil.summary("alert", "status")[:2] == [("raised",), ("resolved",)]
 
 
 def test_the_first_label_counts_explains_itself_and_can_be_retracted():
@@ -220,5 +220,5 @@ def test_learn_from_sets_earlier_labels_and_cases_aside_without_deleting_them():
     assert pupil.reads("rub")["state"] == "displeasure"
     for rules, state, cases in (("learn_from: 2027-01-07\n", "neutral", 0), ("", "displeasure", 1)):
         pupil.reload(f"passport: []\n{rules}{LAMP}")
-        assert len(pupil.mila.chooser.reasoner.table.cases) == cases
+        assert len(pupil.mila.reasoner.table.cases) == cases
         assert pupil.reads("rub")["state"] == state

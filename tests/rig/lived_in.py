@@ -5,7 +5,8 @@ import random
 import time
 from contextlib import closing
 
-from insension_hub.messages.effects import Case, Minute, Note
+from insension_hub.messages import journal
+from insension_hub.messages.effects import Case, Minute
 from insension_hub.storage.history import History
 from insension_hub.storage.store import Batch, Store
 
@@ -40,18 +41,19 @@ def fill(folder, resident, days, minute_days=2, response="dim_the_light"):
 
 def _episode(resident, at, lasted, response, chance):
     name, calm = f"{resident}-{at}", lasted <= 120
-    notes = [(at, "episode", {"status": "opened", "because": ["smile", "eyes_closed"]}, "")]
-    notes.append((at, "command", {"id": name, "status": "started", "response": response}, ""))
+    signs = ("smile", "eyes_closed")
+    entries = [
+        (at, journal.EpisodeOpened(signs=signs, episode=at)),
+        (at, journal.ResponseStarted(name, response, episode=at)),
+        (at + 1, journal.ResponseConfirmed(name, episode=at)),
+    ]
     if not calm:
-        notes.append(
-            (
-                at + 60,
-                "alert",
-                {"id": name, "kind": "displeasure", "status": "raised", "to": ["Sam"], "because": []},
-                "",
-            )
-        )
-        notes.append((at + 100, "answer", {"id": name, "answer": "on_my_way", "after": chance.randint(10, 90)}, "Sam"))
-    notes.append((at + lasted + 30, "episode", {"status": "ended", "lasted": lasted}, ""))
+        after = chance.randint(10, 90)
+        entries += [
+            (at + 60, journal.AlertCalled(name, "displeasure", ("Sam",), signs=signs, episode=at)),
+            (at + 61, journal.PushLeft(name, "Sam", episode=at)),
+            (at + 60 + after, journal.Answered(name, "on_my_way", after, by="Sam", episode=at)),
+        ]
+    entries.append((at + lasted + 30, journal.EpisodeEnded(lasted, signs=signs, episode=at)))
     case = Case(name, at, f"{response}#1", {"light": chance.uniform(0, 900), "time of day": "evening"}, calm)
-    return [(resident, at, case), *((resident, when, Note(kind, details, by)) for when, kind, details, by in notes)]
+    return [(resident, at, case), *((resident, when, entry) for when, entry in entries)]

@@ -1,0 +1,1 @@
+"""The one reader of the journal: what happened, for the page and for files."""

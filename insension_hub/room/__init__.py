@@ -1,0 +1,1 @@
+"""What residents may share: sources and their health, readings, people and objects, devices and who holds them."""

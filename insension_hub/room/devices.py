@@ -1,0 +1,220 @@
+"""What an action should do to a Home Assistant device, and how to put the device back.
+
+An action on a missing device reports success, so only the resulting state counts as proof.
+"""
+
+from typing import Any
+
+from msgspec import Struct, structs
+
+from insension_hub.messages.effects import Call
+from insension_hub.messages.events import EntityState
+from insension_hub.messages.phrases import Phrase, phrase
+from insension_hub.messages.words import number
+from insension_hub.rules.responses import FADE_S, SETPOINTS, SOUNDING, Limits, moves_or_locks
+from insension_hub.rules.values import HOTTEST_ROOM_C, to_fahrenheit
+
+Settings = dict[str, Any]
+"""A device's `state` and those attributes that someone can set. In a target, `state` lists the acceptable ones."""
+
+_SETTABLE = {
+    "light": ("brightness", "color_temp_kelvin", "hs_color"),
+    "media_player": ("volume_level", "source"),
+    "climate": SETPOINTS,
+    "fan": ("percentage", "preset_mode", "oscillating"),
+    "cover": ("current_position",),
+}
+_TOLERANCE = {
+    "brightness": 5,
+    "color_temp_kelvin": 100,
+    "hs_color": 5,
+    "volume_level": 0.02,
+    "percentage": 2,
+    "current_position": 3,
+    **dict.fromkeys(SETPOINTS, 0.51),
+}
+SILENT = ["idle", "paused", "off", "standby", "on"]
+_STATES = {
+    "turn_on": ["on"],
+    "turn_off": ["off"],
+    "media_player.turn_on": ["on", "idle", "playing", "paused"],
+    "media_player.turn_off": ["off", "standby"],
+    "climate.turn_on": ["heat", "heat_cool", "auto", "cool", "dry", "fan_only"],
+    "play_media": ["playing"],
+    "media_play": ["playing"],
+    "media_pause": ["paused", *SILENT],
+    "media_stop": SILENT,
+    "open_cover": ["open"],
+    "close_cover": ["closed"],
+}
+_ON_ITS_WAY = {"opening": "open", "closing": "closed", "buffering": "playing"}
+_SCENE_MEMBERS = ("light", "switch", "fan", "cover", "input_boolean")
+
+
+class Device(Struct, frozen=True):
+    entity: str
+    settings: Settings
+    available: bool = True
+    moving: bool = False
+    members: tuple[str, ...] = ()
+    forbidden: bool = False
+    """A door, a gate or the like, known only from Home Assistant's description of it."""
+    fahrenheit: bool = False
+    step: float = 0.0
+
+    @property
+    def domain(self) -> str:
+        return self.entity.partition(".")[0]
+
+
+def device(event: EntityState) -> Device:
+    domain, attributes = event.entity.partition(".")[0], event.attributes
+    settings = {key: attributes[key] for key in _SETTABLE.get(domain, ()) if attributes.get(key) is not None}
+    if domain == "scene":
+        settings["ran"] = event.state
+    else:
+        settings["state"] = _ON_ITS_WAY.get(event.state, event.state)
+    if domain == "script":
+        settings["ran"] = attributes.get("last_triggered")
+    if attributes.get("color_mode") != "color_temp" and "hs_color" in settings:
+        settings.pop("color_temp_kelvin", None)
+    members = attributes.get("entity_id") if domain == "scene" else None
+    degrees = [number(attributes.get(key)) or 0 for key in ("max_temp", "temperature", "current_temperature")]
+    return Device(
+        event.entity,
+        settings,
+        available=event.state != "unavailable" and (event.state != "unknown" or domain == "scene"),
+        moving=event.state in ("opening", "closing"),
+        members=tuple(map(str, members)) if isinstance(members, list) else (),
+        forbidden=attributes.get("device_class") in ("door", "garage", "gate"),
+        fahrenheit=next((value for value in degrees if value), 0) > HOTTEST_ROOM_C,
+        step=number(attributes.get("percentage_step")) or 0.0,
+    )
+
+
+def why_never(current: Device, members: list[Device]) -> Phrase | None:
+    """What a scene sets cannot be read beforehand, so it may hold nothing that has a limit."""
+    if any(each.forbidden for each in (current, *members)):
+        return phrase("it would move a door or a gate")
+    if any(each.domain not in _SCENE_MEMBERS or moves_or_locks(each.entity) for each in members):
+        return phrase("its scene holds more than lights, switches, fans and blinds")
+    return None
+
+
+def plan(call: Call, current: Device, limits: Limits, fahrenheit: bool | None) -> tuple[Call, ...]:
+    """The calls that carry out an action: in the thermostat's unit, and with the volume capped before any sound."""
+    data = dict(call.data)
+    if current.domain == "climate" and (current.fahrenheit if fahrenheit is None else fahrenheit):
+        data |= {key: to_fahrenheit(data[key]) for key in SETPOINTS if key in data}
+    if current.domain == "media_player" and call.action.partition(".")[2] in SOUNDING:
+        volume = number(current.settings.get("volume_level"))
+        wanted = data.pop("volume_level", limits.volume if volume is None or volume > limits.volume else None)
+        if wanted is not None:
+            cap = Call("media_player.volume_set", call.entity, {"volume_level": wanted})
+            return cap, Call(call.action, call.entity, data)
+    return (Call(call.action, call.entity, data),)
+
+
+def target(calls: tuple[Call, ...]) -> Settings:
+    """What a device should report after these calls."""
+    result: Settings = {}
+    for call in calls:
+        domain, service = call.action.split(".")
+        if domain == "scene" or call.action == "script.turn_on":
+            continue
+        data = call.data
+        if states := _STATES.get(call.action, _STATES.get(service)):
+            result["state"] = states
+        # Lights map colours onto what they can show, so a colour is not held against them.
+        result |= {key: data[key] for key in _SETTABLE.get(domain, ()) if key in data and "color" not in key}
+        if (percent := number(data.get("brightness_pct"))) is not None:
+            result["brightness"] = round(percent * 2.55)
+        if "position" in data:
+            result["current_position"] = data["position"]
+        if "hvac_mode" in data:
+            result["state"] = [data["hvac_mode"]]
+        if (level := number(result.get("brightness", result.get("percentage")))) is not None:
+            result["state"] = ["on" if level else "off"]
+    return result
+
+
+def obeying(current: Device, wanted: Settings) -> Device:
+    """The device as it will be once it has obeyed."""
+    state = {"state": wanted["state"][0]} if "state" in wanted else {}
+    return structs.replace(current, settings=current.settings | wanted | state)
+
+
+def meets(current: Device, wanted: Settings) -> bool:
+    """An attribute that the device does not report is not held against it."""
+    settings = current.settings
+    return all(
+        settings["state"] in value if key == "state" else _close(key, settings[key], value, current.step)
+        for key, value in wanted.items()
+        if key in settings
+    )
+
+
+def differs(one: Settings, other: Settings) -> bool:
+    return any(not _close(key, one[key], other[key]) for key in one.keys() & other.keys() - {"ran"})
+
+
+def ended_by_itself(before: Settings, current: Device) -> bool:
+    """A song or a script that has run to its end."""
+    finished = before.get("state") in ("playing", "paused") and current.settings.get("state") in ("idle", "standby")
+    return finished or current.domain in ("script", "scene")
+
+
+def restore(before: Settings, current: Device, *, may_sound: bool) -> tuple[Call, ...]:
+    """The calls that put a device back as it was."""
+    entity, domain, now = current.entity, current.domain, current.settings
+    changed = {key: before[key] for key in before if key not in now or not _close(key, before[key], now[key])}
+    was = before.get("state")
+
+    def call(service: str, *keys: str, **data: Any) -> Call:
+        return Call(f"{domain}.{service}", entity, {key: before[key] for key in keys if key in before} | data)
+
+    if domain in ("script", "scene"):
+        return (call("turn_off"),) if now.get("state") == "on" else ()
+    if domain == "media_player":
+        return tuple(call(*step) for step in _restore_player(before, now, changed, may_sound=may_sound))
+    if not changed:
+        return ()
+    if domain == "climate":
+        setpoints = (call("set_temperature", *SETPOINTS),) if changed.keys() & SETPOINTS else ()
+        return (*setpoints, *((call("set_hvac_mode", hvac_mode=was),) if "state" in changed else ()))
+    if domain == "cover":
+        if "current_position" in before and 0 < before["current_position"] < 100:
+            return (call("set_cover_position", position=before["current_position"]),)
+        return (call("close_cover" if was == "closed" else "open_cover"),)
+    if domain == "light":
+        colour = "color_temp_kelvin" if "color_temp_kelvin" in before else "hs_color"
+        keys = ("brightness", colour) if was == "on" else ()
+        return (call(f"turn_{was}", *keys, transition=FADE_S),)
+    swing = (call("oscillate", "oscillating"),) if "oscillating" in changed else ()
+    speed = ("preset_mode" if "preset_mode" in before else "percentage",) if was == "on" else ()
+    return (*swing, call(f"turn_{was}", *speed))
+
+
+def _restore_player(before: Settings, now: Settings, changed: Settings, *, may_sound: bool) -> list[tuple[str, ...]]:
+    was, playing = before["state"], now["state"] == "playing"
+    steps: list[tuple[str, ...]] = []
+    if was in ("off", "standby") and now["state"] not in ("off", "standby"):
+        return [("turn_off",)] if not playing else [("media_stop",), ("turn_off",)]
+    if playing and was != "playing":
+        steps.append(("media_pause" if was == "paused" else "media_stop",))
+    if "source" in changed and may_sound:
+        steps.append(("select_source", "source"))
+    if "volume_level" in changed and (may_sound or not playing or was != "playing"):
+        steps.append(("volume_set", "volume_level"))
+    if was == "playing" and not playing and may_sound:
+        steps += [("turn_on",), ("media_play",)] if now["state"] in ("off", "standby") else [("media_play",)]
+    return steps
+
+
+def _close(key: str, one: Any, other: Any, step: float = 0.0) -> bool:
+    if isinstance(one, list | tuple) and isinstance(other, list | tuple):
+        return all(_close(key, a, b) for a, b in zip(one, other, strict=False))
+    first, second = number(one), number(other)
+    if first is None or second is None:
+        return bool(one == other)
+    return abs(first - second) <= max(_TOLERANCE.get(key, 0), step if key == "percentage" else 0)
