@@ -9,13 +9,14 @@ import signal
 import subprocess
 import sys
 from pathlib import Path
+from typing import get_args
 
 import numpy as np
 import pytest
 import yaml
 
 from benchmarks import clips
-from insension_hub.messages import vocabulary
+from insension_hub.messages import journal, vocabulary
 from insension_hub.perception import model_files
 from insension_hub.rules import folder
 from insension_hub.rules.resident import Rules
@@ -26,7 +27,7 @@ from tests.rig.servers import HUB, Listener, free_port, need, until
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", ROOT / "DOCS.md", *sorted(ROOT.glob("docs/*.md"))]
-SECRETS = "mqtt_password: a\nhome_assistant_token: b\nbed_camera: rtsp://127.0.0.1:1/bed\n"
+SECRETS = "mqtt_password: a\nhome_assistant_token: b\nbed_camera: rtsp://127.0.0.1:1/bed\ndoor_password: c\n"
 NOT_RUN_HERE = {
     "scripts/": "`.ci/run` runs the tests and the installed demo",
     "pip install": "`.ci/run` installs the package",
@@ -143,3 +144,14 @@ def test_links_lead_somewhere_and_every_sign_is_listed():
                 anchor,
             )
     assert all(f"`{sign}`" in (ROOT / "docs/cameras.md").read_text() for sign in vocabulary.SIGNS)
+
+
+def test_each_source_file_that_the_manual_names_exists():
+    for page in PAGES:
+        for name in re.findall(r"`(\w+/[\w/]+\.py)`", page.read_text()):
+            assert (ROOT / name).exists() or (ROOT / "insension_hub" / name).exists(), (page, name)
+
+
+def test_every_kind_of_journal_entry_is_listed():
+    listed = (ROOT / "docs/data.md").read_text()
+    assert [kind for kind in get_args(journal.AnyEntry) if f"`{kind.__struct_config__.tag}`" not in listed] == []
