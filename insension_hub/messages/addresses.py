@@ -66,7 +66,7 @@ def host_only(text: str) -> str:
     try:
         return f"{scheme}://{parse(text).host}"
     except AmbiguousAddressError:
-        return f"{scheme}://" + re.split("[/?#]", rest.rpartition("@")[2])[0]
+        return f"{scheme}://" + re.split(r"[/?#]|:(?!\d+(?:[/?]|$))", rest.rpartition("@")[2])[0]
 
 
 def without_keys(source: str) -> str:
