@@ -2,6 +2,7 @@
 
 A hung camera encodes one picture again and again. Its decoded frames differ a little, but each block of a key frame
 soon repeats an earlier one exactly. A real sensor's noise makes nearly every detailed block of every key frame new.
+JPEG rounds most of that noise away, but there a hung camera repeats whole pictures, and a sensor never does.
 """
 
 from collections import deque
@@ -13,6 +14,8 @@ from insension_hub.perception.pictures import Image, Picture
 FROZEN_AFTER_S = 60.0
 NEW_BLOCKS = 0.75
 """The share of detailed blocks that must be new. A sensor gives 0.96 or more, and a hung encoder 0.6 or less."""
+FLICKERING_BLOCKS = 0.02
+"""Where every picture is a key frame, the share of blocks in which it must differ from each earlier one."""
 MOVEMENT, NOISE, LEAST_DETAIL = 10.0, 0.5, 1.5
 """In grey levels: the change of a block's mean, the mean change of its pixels, and their spread."""
 _BLOCK, _ROWS, _COLUMNS = 8, 20, 32
@@ -59,13 +62,15 @@ class FreezeWatch:
         blocks, self._key_at = _blocks(picture), picture.t
         detail = blocks.std(axis=1)
         detailed = detail >= np.quantile(detail, 0.75)
-        new = np.ones(int(detailed.sum()), bool)
-        for earlier in self._keys:
-            if earlier.shape == blocks.shape:
-                new &= (earlier[detailed] != blocks[detailed]).any(axis=1)
+        differs = np.array([(each != blocks).any(axis=1) for each in self._keys if each.shape == blocks.shape])
         self._keys.append(blocks)
         self._repeats += 1
-        return bool(new.mean() >= NEW_BLOCKS) or self._restless_between_key_frames()
+        if not len(differs):
+            return True
+        if all(each.key for each in self._latest):
+            return bool(differs.mean(axis=1).min() >= FLICKERING_BLOCKS)
+        new = differs[:, detailed].all(axis=0)
+        return bool(np.mean(new) >= NEW_BLOCKS) or self._restless_between_key_frames()
 
     def _restless_between_key_frames(self) -> bool:
         """An encoder that only refines one picture has finished by the next key frame."""
