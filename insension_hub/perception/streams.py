@@ -3,8 +3,9 @@
 import os
 import time
 from collections.abc import Iterator
+from io import RawIOBase
 from pathlib import Path
-from typing import IO, Any, Protocol
+from typing import Any, Protocol
 
 import av
 
@@ -18,7 +19,7 @@ from insension_hub.rules.sources import Camera
 TIMEOUTS_S = (10.0, 3.0)
 """For opening and for each read."""
 ALSA_SETTINGS = Path("/usr/share/alsa")
-_UNTIMED = ("mjpeg", "mpjpeg")
+_UNTIMED = ("mjpeg", "mpjpeg", "jpeg_pipe")
 """These formats carry no times, and FFmpeg makes some up."""
 _SINGLE_PICTURE = ("jpeg_pipe", "png_pipe", "image2")
 
@@ -63,6 +64,9 @@ class Stream:
         self.has_sound = self.audio is not None
         self.comes_in_bursts = container.format.name.startswith(("hls", "mov"))
         self.may_end = container.format.name in _SINGLE_PICTURE
+        start = None if live else container.start_time
+        self.origin = None if start is None else start / av.time_base
+        """The container's time that counts as 0. If it is None, the first frame sets it."""
         if self.video:
             self.video.thread_count = 1
         elif not self.audio:
@@ -76,11 +80,9 @@ class Stream:
     def __iter__(self) -> Iterator[Picture | Sound]:
         pictures, sounds = PictureMaker(every_key_frame=self._live), SoundMaker()
         untimed, opened, count = self._container.format.name in _UNTIMED, time.monotonic(), 0
-        start = self._container.start_time
-        origin = None if self._live or start is None else start / av.time_base
         for frame in self._frames():
-            origin = frame.time if origin is None else origin
-            t = None if frame.time is None else max(0.0, frame.time - (origin or 0))
+            self.origin = frame.time if self.origin is None else self.origin
+            t = None if frame.time is None else max(0.0, frame.time - (self.origin or 0))
             if isinstance(frame, av.AudioFrame):
                 yield from sounds.sounds(frame, t)
                 continue
@@ -113,7 +115,7 @@ def open_file(path: str | Path, *, pictures: bool = True, sound: bool = True) ->
     return Stream(container, str(path), pictures=pictures, sound=sound, live=False)
 
 
-def open_piped(content: IO[bytes], name: str, *, sound: bool) -> Stream:
+def open_piped(content: RawIOBase, name: str, *, sound: bool) -> Stream:
     """Fragmented MP4, as it comes."""
     container = _open(content, name, {"analyzeduration": "1"}, "mp4")
     return Stream(container, name, pictures=True, sound=sound, live=True)
@@ -149,7 +151,7 @@ def _point_alsa_at_its_settings(name: str) -> None:
 
 
 def _open(
-    location: str | IO[bytes], name: str, options: dict[str, str], kind: str | None = None, *, live: bool = True
+    location: str | RawIOBase, name: str, options: dict[str, str], kind: str | None = None, *, live: bool = True
 ) -> av.container.InputContainer:
     timeout = TIMEOUTS_S if live and isinstance(location, str) else None
     try:
