@@ -48,7 +48,7 @@ async def show(request: PageRequest) -> web.Response:
 
 
 def unreported(request: PageRequest, resident: Resident, sign: str) -> Phrase:
-    close = get_close_matches(sign, [known for known in resident.known_signs if known != sign], 1, 0.7)
+    close = get_close_matches(sign, [known for known in resident.known_signs if known != sign], 1, 0.65)
     hints = (phrase("Did you mean {sign}?", sign=request.name_of(each)) for each in close)
     return joined([phrase("No source reports this sign: {sign}.", sign=request.name_of(spoken(sign))), *hints])
 

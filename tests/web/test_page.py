@@ -222,4 +222,4 @@ async def test_who_may_see_and_do_what(page_hub):
 
 
 async def _journalled(get, direct):
-    return re.search(r"Paused</strong>, 10 min.*?>Sam<", (await get(f"{direct}handover"))[1], re.DOTALL)
+    return re.search(r"Paused</strong>, still going on.*?>Sam<", (await get(f"{direct}handover"))[1], re.DOTALL)
