@@ -4,7 +4,6 @@ import asyncio
 import json
 import shutil
 import sqlite3
-import subprocess
 import time
 import zipfile
 from contextlib import closing
@@ -19,7 +18,7 @@ from insension_hub.storage import history
 from insension_hub.storage.history import History
 from insension_hub.storage.store import Store
 from tests.recognition.people import clip
-from tests.rig.servers import HUB, Hub, Listener, until
+from tests.rig.servers import Hub, Listener, command, until
 
 SAMPLE = Path(__file__).parents[1] / "stored/format-1"
 RULES = """# Written by her mother.
@@ -38,12 +37,6 @@ timing: {dwell: 0s, calm_for: 1s}
 HERS = (b"ilhelmina", b"whimpering", b"lullaby", b"earlobe", b"drowsy", b"Grandma")
 
 
-async def run(hub, *arguments):
-    return await asyncio.to_thread(
-        subprocess.run, [*HUB, *arguments, "--config", hub.config], capture_output=True, text=True
-    )
-
-
 async def live_a_little(hub, mqtt):
     """An episode, a `never`, and labels for a new word."""
     hub.write("wilhelmina", RULES)
@@ -57,9 +50,9 @@ async def live_a_little(hub, mqtt):
             )
             await until(lambda: mqtt.heard("insension/wilhelmina/taught", label=label))  # noqa: B023
     await mqtt.send("insension/wilhelmina/signals", {"source": "camera", "signals": {"whimpering": 1}})
-    [command] = await until(lambda: mqtt.heard("insension/wilhelmina/command"))
-    await mqtt.send("insension/wilhelmina/feedback", {"command": command["id"], "answer": "helped"})
-    await mqtt.send("insension/wilhelmina/feedback", {"command": command["id"], "answer": "never"})
+    [started] = await until(lambda: mqtt.heard("insension/wilhelmina/command"))
+    await mqtt.send("insension/wilhelmina/feedback", {"command": started["id"], "answer": "helped"})
+    await mqtt.send("insension/wilhelmina/feedback", {"command": started["id"], "answer": "never"})
     await until(lambda: mqtt.heard("insension/wilhelmina/command", status="undone"))
     async with mqtt.showing("wilhelmina", {"whimpering": 0, "earlobe": 0}):
         await asyncio.sleep(2)
@@ -82,19 +75,19 @@ async def behaves_as_before(hub, mqtt):
 @pytest.mark.parametrize("running", [True, False])
 async def test_export_erase_and_import_go_round(hub, broker, listener, tmp_path, running):
     await live_a_little(hub, listener)
-    assert (await run(hub, "export", "wilhelmina", tmp_path / "her.zip")).returncode == 0
-    assert (await run(hub, "backup")).returncode == 0
+    assert (await command(hub, "export", "wilhelmina", tmp_path / "her.zip")).returncode == 0
+    assert (await command(hub, "backup")).returncode == 0
     with zipfile.ZipFile(tmp_path / "her.zip") as export:
         everything = b"".join(map(export.read, export.namelist()))
     assert (b"s3cret" in everything, b"Ben" in everything) == (False, False)
-    assert "already holds" in (await run(hub, "import", tmp_path / "her.zip")).stderr
-    report = (await run(hub, "diagnostics")).stdout
+    assert "already holds" in (await command(hub, "import", tmp_path / "her.zip")).stderr
+    report = (await command(hub, "diagnostics")).stdout
     assert json.loads(report)["residents"][1]["labels"] == 2
     assert not any(word.decode() in report for word in (*HERS, b"s3cret", b"127.0.0.1"))
 
     if not running:
         await hub.stop()
-    assert (await run(hub, "erase", "wilhelmina", "--yes")).returncode == 0
+    assert (await command(hub, "erase", "wilhelmina", "--yes")).returncode == 0
     files = [*(hub.folder / "data").rglob("*"), *hub.rules.iterdir()]
     assert [
         (file.name, word) for file in files for word in HERS if word in file.name.encode() + file.read_bytes()
@@ -105,7 +98,7 @@ async def test_export_erase_and_import_go_round(hub, broker, listener, tmp_path,
     await hub.stop()
 
     other = Hub(tmp_path / "other", mqtt={"host": "127.0.0.1", "port": broker.port})
-    assert (await run(other, "import", tmp_path / "her.zip")).returncode == 0
+    assert (await command(other, "import", tmp_path / "her.zip")).returncode == 0
     without_logins = RULES.replace("mum:it''s s3cret@", "").replace("/user=mum_key=s3cret_channel=1", "")
     assert (other.rules / "wilhelmina.yaml").read_text() == without_logins
     try:
@@ -116,7 +109,7 @@ async def test_export_erase_and_import_go_round(hub, broker, listener, tmp_path,
 
 async def test_a_hot_backup_without_the_live_files_restores(hub, listener):
     await live_a_little(hub, listener)
-    await run(hub, "backup")
+    await command(hub, "backup")
     await hub.stop(kill=True)
     for file in (*hub.folder.glob("data/hub.db*"), *hub.folder.glob("data/history.db*")):
         file.unlink()
@@ -130,7 +123,7 @@ async def test_what_format_one_stored_opens_whole(hub, listener, how):
         shutil.copytree(SAMPLE / "data", hub.folder / "data")
         hub.write("wilhelmina", RULES)
     else:
-        assert (await run(hub, "import", SAMPLE / "export.zip")).returncode == 0
+        assert (await command(hub, "import", SAMPLE / "export.zip")).returncode == 0
     await behaves_as_before(hub, listener)
     assert "damaged" not in hub.log
 
@@ -139,7 +132,7 @@ async def test_a_newer_database_is_refused_and_left_alone(hub):
     shutil.copytree(SAMPLE / "data", hub.folder / "data")
     with closing(sqlite3.connect(hub.folder / "data/hub.db")) as db:
         db.execute("PRAGMA user_version = 999")
-    assert "newer INSENSION Hub" in (await run(hub, "run")).stderr
+    assert "newer INSENSION Hub" in (await command(hub, "run")).stderr
     assert not list(hub.folder.glob("data/damaged*"))
 
 

@@ -5,13 +5,10 @@ import csv
 import gzip
 import json
 import re
-import shutil
-import subprocess
-from pathlib import Path
 
 import pytest
 
-from tests.rig.servers import HUB, Listener, shared, until
+from tests.rig.servers import Listener, command, shared, until
 
 RULES = """
 name: Mila
@@ -78,7 +75,7 @@ async def episode(home, actor):
             await home.wait_for("light.bed_light", "off")
             await asyncio.sleep(1)
     assert push["message"] == "Mila may be uncomfortable. Please check."
-    assert [command["status"] for command in mqtt.heard("insension/mila/command")] == ["started", "undone"]
+    assert [each["status"] for each in mqtt.heard("insension/mila/command")] == ["started", "undone"]
 
 
 async def test_real_signals_reach_a_light_and_a_phone_also_after_restarts(home, home_hub, actor):
@@ -148,6 +145,7 @@ async def test_an_urgent_push_rings_through_waits_for_home_assistant_and_takes_n
         await home.wait_for("sensor.mila_open_alert", "urgent", status="acknowledged", do="Follow her plan")
         await home.do("button.press", "button.mila_resolved")
         await home.wait_for("sensor.mila_open_alert", "none")
+        await until(lambda: mqtt.heard("insension/mila/alert", status="resolved"))
     assert [alert["status"] for alert in mqtt.heard("insension/mila/alert")] == ["raised", "acknowledged", "resolved"]
 
 
@@ -171,14 +169,13 @@ async def test_the_pause_switch_unknown_phones_scripts_and_check(home, home_hub)
         notification["title"] for notification in await home.command("persistent_notification/get")
     ]
 
-    command = [*HUB, "check", "--config", home_hub.config, "--listen", "0.2"]
-    check = await asyncio.to_thread(subprocess.run, command, capture_output=True, text=True)
+    check = await command(home_hub, "check", "--listen", "0.2")
     assert check.returncode == 1
     assert "Did you mean `light.bed_light`?" in check.stderr
     assert "Did you mean `notify.mobile_app_sam`?" in check.stderr
     assert "no source reported scream" in check.stdout
 
-    (home_hub.rules / "ben.yaml").unlink()
+    assert (await command(home_hub, "remove", "ben")).returncode == 0
 
     async def ben_is_gone():
         return not any(".ben_" in state["entity_id"] for state in await home.api("states"))
@@ -187,12 +184,10 @@ async def test_the_pause_switch_unknown_phones_scripts_and_check(home, home_hub)
 
 
 async def test_the_blueprint_calls_a_carer_when_the_hub_dies(home, home_hub):
-    shutil.copytree(Path(__file__).parents[2] / "blueprints", home.folder / "blueprints/automation/insension")
-    inputs = {"state_sensor": "sensor.mila_state", "notify": "notify.mobile_app_sam", "patience": {"seconds": 1}}
     home_hub.write("mila", "name: Mila")
     await home_hub.start()
     await home.wait_for("sensor.mila_state", "not_seen")
-    await home.automate({"use_blueprint": {"path": "insension/hub_offline.yaml", "input": inputs}})
+    await home.warn_when_offline("sensor.mila_state")
     await asyncio.sleep(2)
     assert home.sent_to("sam") == []
     await home_hub.stop(kill=True)

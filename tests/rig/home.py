@@ -4,6 +4,7 @@ import contextlib
 import json
 import os
 import secrets
+import shutil
 import socket
 from pathlib import Path
 
@@ -62,8 +63,9 @@ class Home(Process):
             self.http = await stack.enter_async_context(aiohttp.ClientSession())
             relay = web.ServerRunner(web.Server(self._relay))
             await relay.setup()
-            for cleanup in (relay.cleanup, self.broker.stop, self.stop):
+            for cleanup in (relay.cleanup, self.broker.stop):
                 stack.push_async_callback(cleanup)
+            stack.push_async_callback(self.stop, kill=True)  # Its orderly stop takes seconds, and nothing is kept.
             await web.TCPSite(relay, "127.0.0.1", self.relay_port).start()
             await self.broker.start()
             await self.start()
@@ -105,6 +107,12 @@ class Home(Process):
         with (self.folder / "configuration.yaml").open("a") as file:
             file.write(f"automation: {json.dumps([automation])}\n")
         await self.api("services/automation/reload", {})
+
+    async def warn_when_offline(self, sensor):
+        """Set up the hub's blueprint, to call Sam after a second."""
+        shutil.copytree(Path(__file__).parents[2] / "blueprints", self.folder / "blueprints/automation/insension")
+        inputs = {"state_sensor": sensor, "notify": "notify.mobile_app_sam", "patience": {"seconds": 1}}
+        await self.automate({"use_blueprint": {"path": "insension/hub_offline.yaml", "input": inputs}})
 
     async def wait_for(self, entity, state=None, within=20, **attributes):
         async def so():

@@ -109,6 +109,12 @@ class Hub(Process):
         await until(lambda: all(self.connections(link) > count for link, count in before.items()), 40)
 
 
+async def command(hub, *arguments, **options):
+    """Run a command with this hub's settings."""
+    argv = [*HUB, *arguments, "--config", hub.config]
+    return await asyncio.to_thread(subprocess.run, argv, capture_output=True, text=True, timeout=150, **options)
+
+
 class Listener:
     """Hears everything on a broker, and publishes to it."""
 
