@@ -1,6 +1,7 @@
 """Ending a resident's care on purpose: removing her, which keeps her data, or erasing her.
 
-A mark in the data folder asks for it, so that it is finished even after a crash.
+A mark in the data folder asks for it, so that it is finished even after a crash. Once her data are gone, an erasure
+becomes a removal, so that a mark which waits for the broker cannot erase what is imported meanwhile.
 """
 
 import asyncio
@@ -41,15 +42,23 @@ def is_held(settings: Settings, resident: str) -> bool:
         )
 
 
-def ask(settings: Settings, resident: str, way: Way) -> Path:
+def ask(settings: Settings, resident: str, way: Way) -> None:
+    """The file goes first, since one that is found beside a mark has been put back."""
     settings.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
-    (mark := settings.data_dir / f"{way}-{resident}").touch()
     file, removed = folder.file_of(settings.rules_dir, resident), folder.removed_file(settings.rules_dir, resident)
     if file.exists():
         file.replace(removed)
+    _mark(settings.data_dir, resident, way).touch()
     if way == "erase":
         removed.unlink(missing_ok=True)
-    return mark
+
+
+def _mark(data: Path, resident: str, way: Way) -> Path:
+    return data / f"{way}-{resident}"
+
+
+def _note_erased(data: Path, resident: str) -> None:
+    _mark(data, resident, "erase").replace(_mark(data, resident, "remove"))
 
 
 async def clear_retained(address: mqtt.Mqtt, resident: str) -> None:
@@ -81,14 +90,16 @@ class Departures:
         """As far as can be done now. Whatever fails is tried again."""
         async with self._working:
             waiting = {}
-            for way in get_args(Way):
-                for mark in self._data.glob(f"{way}-*"):
-                    resident = mark.name.removeprefix(f"{way}-")
-                    if why := await self._finish(resident, way):
-                        waiting[resident] = why
-                    else:
-                        mark.unlink()
-                        log.info("A resident has been %sd", way)
+            asked = {
+                mark.name.removeprefix(f"{way}-"): way
+                for way in reversed(get_args(Way))
+                for mark in self._data.glob(f"{way}-*")
+            }
+            for resident, way in asked.items():
+                if way == "remove" and await self._roster.take_back(resident):
+                    _mark(self._data, resident, "remove").unlink(missing_ok=True)
+                elif why := await self._finish(resident, way):
+                    waiting[resident] = why
             self.waiting = waiting
 
     async def _finish(self, resident: str, way: Way) -> Phrase | None:
@@ -98,13 +109,12 @@ class Departures:
         try:
             await self._archive.filed()
             await self._committer.flush()
-            if way == "erase" and resident not in self.waiting:
+            if way == "erase":
                 await self._erase(resident)
             if self._link.address is None or not self._link.up.is_set():
                 raise aiomqtt.MqttError("the broker is away")
             await clear_retained(self._link.address, resident)
-            if way == "erase" and resident in self.waiting:
-                await self._erase(resident)
+            _mark(self._data, resident, "remove").unlink(missing_ok=True)
         except aiomqtt.MqttError:
             return phrase("the entities in Home Assistant go when the MQTT broker is back")
         except (sqlite3.Error, OSError):
@@ -115,11 +125,13 @@ class Departures:
         await self._committer.use_store(partial(erasing.from_store, resident=resident))
         await self._archive.use_history(partial(erasing.from_history, resident=resident))
         erasing.from_files(self._data, resident)
+        _note_erased(self._data, resident)
+        log.info("A resident has been erased")
 
 
 async def from_outside(settings: Settings, resident: str, way: Way, warn: Callable[[str], None]) -> None:
     """A running hub does it itself, after undoing her responses."""
-    mark = ask(settings, resident, way)
+    ask(settings, resident, way)
     try:
         with data_folder.open_data(settings.data_dir) as (store, history):
             if way == "remove":
@@ -127,9 +139,10 @@ async def from_outside(settings: Settings, resident: str, way: Way, warn: Callab
             erasing.from_store(store, resident)
             erasing.from_history(history, resident)
             erasing.from_files(settings.data_dir, resident)
+            _note_erased(settings.data_dir, resident)
     except data_folder.InUseError:
         for _ in range(WAIT_S * 5):
-            if not mark.exists():
+            if not any(_mark(settings.data_dir, resident, each).exists() for each in get_args(Way)):
                 return
             await asyncio.sleep(0.2)
         raise HubError(
@@ -138,6 +151,6 @@ async def from_outside(settings: Settings, resident: str, way: Way, warn: Callab
     try:
         if not settings.embeds_broker:
             await clear_retained(await mqtt.find(settings), resident)
-        mark.unlink()
+        _mark(settings.data_dir, resident, "remove").unlink(missing_ok=True)
     except (aiomqtt.MqttError, HubError, OSError):
         warn("The broker is out of reach, so her retained topics and entities go when the hub next runs")

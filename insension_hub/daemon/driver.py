@@ -13,6 +13,7 @@ from insension_hub.daemon.clock import Clock
 from insension_hub.household import Deliver, Household
 from insension_hub.messages.effects import Case
 from insension_hub.messages.events import EntityState, Event, Locale
+from insension_hub.messages.phrases import phrase
 from insension_hub.messages.views import ResidentView
 from insension_hub.rules.resident import Rules
 
@@ -50,10 +51,23 @@ class Driver:
         return self._household.deadline < self.clock.now() - STALLED_AFTER_S
 
     def view(self, resident: str) -> ResidentView[Rules]:
-        return self._household.view(resident, self.clock.now())
+        try:
+            return self._household.view(resident, self.clock.now())
+        except Exception as error:  # noqa: BLE001 - the others must still be shown, and the rules followed
+            rules = self.rules[resident]
+            self._log_failure(resident, error)
+            fault = phrase("The hub has an internal fault and cannot show {name}. Check in person.", name=rules.name)
+            return ResidentView(resident, rules, faults={"core": fault})
 
     def capture(self, changed: Iterable[str]) -> dict[str, CareState]:
-        return self._household.capture(changed, self.clock.now())
+        """Less any core that is too broken to give its state. Her last snapshot then stays."""
+        states: dict[str, CareState] = {}
+        for resident in changed:
+            try:
+                states |= self._household.capture([resident], self.clock.now())
+            except Exception as error:  # noqa: BLE001 - the call about that core waits for this commit
+                self._log_failure(resident, error)
+        return states
 
     def is_undoing(self, resident: str) -> bool:
         return self._household.has_running_responses(resident)

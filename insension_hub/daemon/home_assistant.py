@@ -24,6 +24,8 @@ SILENCE_S = 25
 READ_AGAIN_S = 60
 """A sensor that repeats its value fires no event, so its age is known only by asking."""
 _PARALLEL_CALLS = 32
+_WELL_FORMED = re.compile(r"(?!.*__)(?!_)\w+(?<!_)\.(?!_)\w+(?<!_)")
+"""One name of another form would have Home Assistant refuse the whole subscription."""
 _MEASURING = ("sensor.", "binary_sensor.", "number.", "climate.", "weather.")
 
 logging.getLogger("homeassistant_api").setLevel(logging.WARNING)
@@ -63,7 +65,6 @@ def explain(error: BaseException) -> Phrase:
 class HomeAssistantLink(Link):
     def __init__(self, settings: HomeAssistant, listener: Listener) -> None:
         super().__init__(f"Home Assistant at {settings.url}")
-        self.is_refused = False
         self.rest = rest_client(settings)
         self._settings, self._listener = settings, listener
         self._entities: set[str] = set()
@@ -108,10 +109,11 @@ class HomeAssistantLink(Link):
     async def _session(self) -> None:
         self._outdated.clear()
         entities = sorted(self._entities)
+        followed = [entity for entity in entities if _WELL_FORMED.fullmatch(entity)]
         triggers: list[dict[str, Any]] = [
             {"platform": "time_pattern", "seconds": "/10"},
             {"platform": "event", "event_type": ["mobile_app_notification_action", "homeassistant_started"]},
-            *([{"platform": "state", "entity_id": entities}] if entities else []),
+            *([{"platform": "state", "entity_id": followed}] if followed else []),
         ]
         url, token = self._settings.websocket, self._settings.token.get_secret_value()
         async with (
@@ -123,7 +125,6 @@ class HomeAssistantLink(Link):
             subscription = await socket.send("subscribe_trigger", trigger=triggers)
             await socket.recv_result(subscription)
             await self._read(entities)
-            self.is_refused = False
             self._established()
             listening = tasks.create_task(self._listen(socket, subscription, entities, patience))
             await self._outdated.wait()

@@ -20,12 +20,13 @@ class RefusedError(Exception):
 
 
 class Link(ABC):
-    """Logs once when it goes and once when it is back."""
+    """Logs once when it goes, once more if its login is then refused, and once when it is back."""
 
     def __init__(self, name: str) -> None:
         self.name = name
         self.up = asyncio.Event()
         self.problem: Phrase | None = None
+        self.is_refused = False
         self.on_change: list[Callable[[bool], None]] = []
         self._backoff = Backoff(0.25, 5)
 
@@ -43,10 +44,10 @@ class Link(ABC):
 
     @abstractmethod
     def _explain(self, error: BaseException) -> Phrase:
-        """The cause and its fix."""
+        """The cause and its fix. It may set `is_refused`."""
 
     def _established(self) -> None:
-        self.problem = None
+        self.problem, self.is_refused = None, False
         self._backoff.succeeded()
         if not self.up.is_set():
             log.info("Connected to %s", self.name)
@@ -56,10 +57,11 @@ class Link(ABC):
     def _lost(self, error: BaseException) -> None:
         while isinstance(error, BaseExceptionGroup):
             error = error.exceptions[0]
-        first, self.problem = self.problem is None, self._explain(error)
+        was_up, was_refused = self.problem is None, self.is_refused
+        self.problem = self._explain(error)
         log.debug("%s failed", self.name, exc_info=error)
         self.up.clear()
-        if first:
+        if was_up or (self.is_refused and not was_refused):
             log.warning("No link to %s: %s. The hub keeps trying", self.name, self.problem)
             self._changed(up=False)
 
