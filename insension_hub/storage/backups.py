@@ -9,6 +9,7 @@ import sqlite3
 import time
 from contextlib import closing
 from pathlib import Path
+from typing import NamedTuple
 
 from insension_hub.storage.store import FILE, Store
 
@@ -20,6 +21,14 @@ _PROGRESS = """
 """
 
 log = logging.getLogger(__name__)
+
+
+class _Progress(NamedTuple):
+    """Numbers that only grow as a hub runs or is taught."""
+
+    now: float
+    labels: int
+    journal: int
 
 
 def make_copy(folder: Path) -> None:
@@ -37,14 +46,25 @@ def remove_copy(folder: Path) -> None:
 
 
 def restore_if_newer(folder: Path, *, only_if_missing: bool = False) -> None:
-    """Put the copy in the live file's place, unless that is sound and has come at least as far."""
+    """Put the copy in the live file's place, unless that is sound and has come at least as far.
+
+    Then the copy goes, or months later it would win over a file with one bad page.
+    """
     if not (folder / COPY).exists() or (only_if_missing and (folder / FILE).exists()):
         return
-    copied, live = _progress(folder / COPY), _progress(folder / FILE)
-    if copied is not None and (live is None or live < copied):
+    try:
+        copied, live = _progress(folder / COPY), _progress(folder / FILE)
+    except sqlite3.OperationalError as error:
+        log.warning("Could not compare %s with %s (%s), so both stay as they are", FILE, COPY, error)
+        return
+    if copied is None:
+        return
+    if live is None or live < copied or live.labels < copied.labels:
         set_aside(folder, FILE)
         (folder / COPY).rename(folder / FILE)
         log.info("Restored %s from %s", FILE, COPY)
+    else:
+        (folder / COPY).unlink()
 
 
 def set_aside(folder: Path, name: str) -> str:
@@ -55,13 +75,17 @@ def set_aside(folder: Path, name: str) -> str:
     return prefix + name
 
 
-def _progress(file: Path) -> tuple[float, ...] | None:
-    """Numbers that only grow as a hub runs or is taught. None for a file that is missing or not sound."""
+def _progress(file: Path) -> _Progress | None:
+    """None for a file that is missing or not sound. A busy file or a full disk says nothing of that, and raises."""
     if not file.exists():
         return None
     try:
-        with closing(sqlite3.connect(file)) as db:
+        with closing(sqlite3.connect(file, timeout=1)) as db:
             sound = db.execute("PRAGMA integrity_check(1)").fetchone()[0] == "ok"
-            return tuple(db.execute(_PROGRESS).fetchone()) if sound else None
+            return _Progress(*db.execute(_PROGRESS).fetchone()) if sound else None
+    except sqlite3.OperationalError as error:
+        if error.sqlite_errorcode == sqlite3.SQLITE_ERROR:  # A table is missing.
+            return None
+        raise
     except sqlite3.DatabaseError:
         return None

@@ -1,6 +1,7 @@
 """A resident's rules as they may leave the hub: with no camera login, no key in an address, and no secret."""
 
 import json
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -13,6 +14,8 @@ from insension_hub.rules.folder import Written
 _SOURCES = ("cameras", "microphones")
 _LOGIN = ("username", "password")
 _SENT = ("data", "payload", "undo_payload")
+_COMMENTED = re.compile(r"(?<!\S)#.*")
+_ADDRESS = re.compile(r"""\w+://[^\s'",}]+""")
 Path = tuple[str, ...]
 
 
@@ -21,7 +24,7 @@ def values(written: Written) -> Any:
 
 
 def text(own: str) -> str:
-    """The file as it was written. A `!secret` holds no secret, so it stays. Comments may hold old logins."""
+    """The file as it was written. A `!secret` holds no secret, so it stays. Comments may hold old addresses."""
     changes = {
         (node.start_mark.index, node.end_mark.index): _spelled(cleaned, node.style)
         for node, path in _scalars(yaml.compose(own, yaml.BaseLoader), ())
@@ -29,7 +32,11 @@ def text(own: str) -> str:
     }
     for (start, end), spelled in sorted(changes.items(), reverse=True):
         own = own[:start] + spelled + own[end:]
-    return addresses.without_logins(own)
+    return _COMMENTED.sub(_without_keys, addresses.without_logins(own))
+
+
+def _without_keys(comment: re.Match[str]) -> str:
+    return _ADDRESS.sub(lambda address: addresses.without_keys(address[0]), comment[0])
 
 
 def _cleaned(value: Any, path: Path, secrets: frozenset[str]) -> Any:

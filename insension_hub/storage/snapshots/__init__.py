@@ -13,7 +13,10 @@ _LASTING = ("likes", "runs", "room")
 
 
 def dump(state: CareState) -> bytes:
-    return msgspec.json.encode(msgspec.convert(msgspec.to_builtins(state), Snapshot))
+    plain = msgspec.to_builtins(state)
+    for held in plain["observed"]["held"]:
+        held["strengths"] = list(map(float, held["strengths"]))  # A source may send `true` for a sign.
+    return msgspec.json.encode(msgspec.convert(plain, Snapshot))
 
 
 def load(raw: bytes) -> CareState:
