@@ -58,8 +58,9 @@ def teach(
     resident, hers = find_resident(rules or settings.rules_dir, resident)
     said = dict(map(_word_and_state, means or ()))
     with closing(Store.if_there(settings.data_dir)) as store:
-        words = learning.lexicon(store.labels.of(resident), hers) | said
-    hers = hers.model_copy(update={"words": words})
+        # The labels that hold an earlier answer may be the ones that are about to be replaced.
+        said = {each.word: each.means for each in store.labels.of(resident) if each.means and not each.sign} | said
+    hers = hers.model_copy(update={"words": {**hers.words, **said}})
     readings = {} if retract else {path: reading.read(path, resident, hers, subject, _watch) for path in files}
     new = learning.unplaced_words([each.label for found in readings.values() for each in found.taught], hers)
     said |= _ask_what_they_mean(new)
