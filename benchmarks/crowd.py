@@ -9,6 +9,7 @@ from contextlib import closing
 
 import numpy as np
 
+from insension_hub.care.evidence import URGENT_FOR_S
 from insension_hub.messages.teaching import Label
 from insension_hub.recognition.learning import Taught
 from insension_hub.signals.clips import Clip, Track
@@ -24,6 +25,7 @@ passport:
   - {when: smile, means: pleasure}
 timing: {calm_for: 0.2s}
 """
+SCREAM_S = 0.5
 STATES = {"neutral": (), "pleasure": (3, 4), "displeasure": (5, 6)}
 
 
@@ -62,12 +64,14 @@ def packet(topic, body):
 def flood(port, residents, rate, seconds, screams=()):
     """Send `rate` messages a second, in slices of 2 ms.
 
-    `screams` lists the seconds at which the next resident screams.
+    `screams` lists the seconds at which the next resident starts to scream. Each is returned with the moment at which
+    it had lasted long enough to be urgent.
     """
     chance, screams = random.Random(0), list(screams)
     bodies = [payload(chance) for _ in range(97)]
     packets = [packet(f"insension/r{n % residents}/signals", bodies[n % 97]) for n in range(97 * residents)]
-    screamed = []
+    screaming = [packet(f"insension/r{n}/signals", payload(chance, scream=1)) for n in range(residents)]
+    screamed, calm_at = [], [0.0] * residents
     with socket.create_connection(("127.0.0.1", port)) as link:
         link.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         link.sendall(b"\x10\x0c\x00\x04MQTT\x04\x02\x00\x00\x00\x00")
@@ -75,12 +79,18 @@ def flood(port, residents, rate, seconds, screams=()):
         began, sent = time.monotonic(), 0
         while (elapsed := time.monotonic() - began) < seconds:
             due = int(elapsed * rate)
-            link.sendall(b"".join(packets[n % len(packets)] for n in range(sent, due)))
+            link.sendall(
+                b"".join(
+                    packets[n % len(packets)] if elapsed >= calm_at[n % residents] else screaming[n % residents]
+                    for n in range(sent, due)
+                )
+            )
             sent = due
             if screams and screams[0] <= elapsed:
                 del screams[0]
-                resident = f"r{len(screamed) % residents}"
-                screamed.append((resident, time.monotonic()))
-                link.sendall(packet(f"insension/{resident}/signals", payload(chance, scream=1)))
+                number = len(screamed) % residents
+                calm_at[number] = elapsed + SCREAM_S
+                screamed.append((f"r{number}", time.monotonic() + URGENT_FOR_S))
+                link.sendall(screaming[number])
             time.sleep(0.002)
     return sent, screamed

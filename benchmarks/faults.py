@@ -12,12 +12,14 @@ import resource
 import signal
 import sys
 import tempfile
+import time
 from contextlib import closing
 from pathlib import Path
 
 import aiomqtt
 import psutil
 
+from insension_hub.care.evidence import URGENT_FOR_S
 from insension_hub.storage.store import Store
 from tests.rig.home import Home
 from tests.rig.servers import Hub, Listener, until
@@ -54,6 +56,7 @@ class Run:
             {"CLOCK_FILE": str(self.clock)},
         )
         self.announced, self.confirmed, self.count, self.started = set(), set(), 0, 0
+        self.screams_until = 0.0
 
     @contextlib.asynccontextmanager
     async def life(self):
@@ -64,8 +67,8 @@ class Run:
                 with contextlib.suppress(aiomqtt.MqttError):
                     while True:
                         self.count += 1
-                        for resident, cry in (("mila", self.count % 12 < 4), ("ben", 0)):
-                            await self.show(resident, cry=cry, scream=0)
+                        await self.show("mila", cry=self.count % 12 < 4, scream=0)
+                        await self.show("ben", cry=0, scream=time.monotonic() < self.screams_until)
                         if self.count % 7 == 0:
                             await self.mqtt.send("insension/mila/feedback", {"label": "neutral", "id": str(self.count)})
                         await asyncio.sleep(0.1)
@@ -81,9 +84,13 @@ class Run:
         await self.mqtt.send(f"insension/{resident}/signals", {"source": "camera", "signals": signals})
 
     async def scream(self):
+        """The last scream is over, and closed by a carer, so that this one is a new alert."""
+        await asyncio.sleep(max(0, self.screams_until - time.monotonic()) + 0.3)
         await self.mqtt.send("insension/ben/feedback", {"alert": "open", "answer": "resolved"})
         await asyncio.sleep(0.5)
+        self.screams_until = time.monotonic() + 2 * URGENT_FOR_S
         await self.show("ben", scream=1)
+        await asyncio.sleep(URGENT_FOR_S)
 
     def pushed(self):
         return {

@@ -1,11 +1,16 @@
-"""The running hub through a real Mosquitto: latency, memory, CPU a message, throughput, refits and the page."""
+"""The running hub through a real Mosquitto: latency, memory, CPU a message, throughput, refits and the page.
+
+`python -m benchmarks` runs these parts. `python -m benchmarks.hub` gives only the CPU for a message.
+"""
 
 import asyncio
 import contextlib
 import json
 import re
+import tempfile
 import time
 from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
 from statistics import median
 
 import aiohttp
@@ -34,19 +39,23 @@ VIEWS += ["edit?r=r0&section=passport&key=0", "data?r=r0"]
 
 
 class Stopwatch(Listener):
-    """Notes when each urgent alert arrives, and closes it as a carer would."""
+    """Notes when each urgent alert arrives, and closes it once the scream is over."""
 
     def __init__(self, port):
         super().__init__(port, "insension/+/alert")
-        self.raised, self.resolved = [], 0
+        self.raised, self.resolved, self._answering = [], 0, []
 
     async def _listen(self):
         async for message in self.client.messages:
             alert, resident = json.loads(message.payload), message.topic.value.split("/")[1]
             if (alert["kind"], alert["status"]) == ("urgent", "raised"):
                 self.raised.append((resident, time.monotonic()))
-                await self.send(f"insension/{resident}/feedback", {"alert": alert["id"], "answer": "resolved"})
+                self._answering.append(asyncio.create_task(self._close(resident, alert["id"])))
             self.resolved += alert.get("answer") == "resolved"
+
+    async def _close(self, resident, alert):
+        await asyncio.sleep(crowd.SCREAM_S)
+        await self.send(f"insension/{resident}/feedback", {"alert": alert, "answer": "resolved"})
 
     def report(self, screamed):
         delays = [
@@ -124,6 +133,12 @@ async def side_by_side(folder):
                     print(f"{rate} messages a second: {100 * cpu / 15:.0f}% of a core, {shed},", watch.report(screamed))
 
 
+async def per_message(folder):
+    async with mosquitto(folder) as broker, started(folder / "hub", 100, 30, mqtt=broker) as hub:
+        cpu, sent, _ = await loaded(hub.process, broker["port"], 100, 1000, 65)
+    print(f"100 taught residents at 10 Hz: {1e6 * cpu / sent:.0f} µs a message")
+
+
 async def refit(folder):
     for labels in (1000, 10_000):
         async with (
@@ -133,7 +148,7 @@ async def refit(folder):
         ):
             crowd.teach(hub.folder / "data", "r0", labels)
             load, began = (
-                asyncio.create_task(loaded(hub.process, broker["port"], 8, 80, 8, np.arange(0.5, 7, 0.15))),
+                asyncio.create_task(loaded(hub.process, broker["port"], 8, 80, 8, np.arange(0.5, 7, 0.3))),
                 time.monotonic(),
             )
             await until(lambda: "models fitted" in hub.log, 120)
@@ -152,7 +167,7 @@ async def page(folder):
         aiohttp.ClientSession(f"http://127.0.0.1:{hub.page_port}", cookie_jar=aiohttp.CookieJar(unsafe=True)) as http,
     ):
         await http.post("/login", data={"name": "pat", "password": "benchmark"})
-        load = asyncio.create_task(loaded(hub.process, broker["port"], 8, 80, 15, np.arange(0.5, 14, 0.15)))
+        load = asyncio.create_task(loaded(hub.process, broker["port"], 8, 80, 15, np.arange(0.5, 14, 0.3)))
         times = {view: [] for view in VIEWS}
         while not load.done():
             for view, taken in times.items():
@@ -168,3 +183,8 @@ async def page(folder):
             ),
         )
         print("  meanwhile", watch.report(load.result()[2]))
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        asyncio.run(per_message(Path(scratch)))
