@@ -101,6 +101,8 @@ class Episodes:
         """The time in which the hub was not running shows neither distress nor calm."""
         if episode := self.current:
             was_calm = episode.phase in (Phase.CALM, Phase.BLINKED)
+            if episode.phase is Phase.DISTRESSED:
+                episode.distress_at = self.distress_at = at
             episode.calm += max(0.0, at - episode.at) if episode.phase is Phase.CALM else 0
             episode.phase = Phase.BLINKED if was_calm else Phase.OUT_OF_SIGHT
             episode.blink_ends = now + RESTART_S

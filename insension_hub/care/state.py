@@ -57,4 +57,3 @@ class CareState:
         self.episodes.lose_sight(at, now)
         self.requests.lose_sight(at)
         self.sight.lose_sight(at)
-        self.trials.void_all()

@@ -1,7 +1,7 @@
 """Judging what followed a response: the revise step of case-based reasoning.
 
-Whether a trial counts never depends on how it was going. A carer's tap changes nothing. Someone who comes in early
-voids it, however she is then, and someone who comes in later has it judged on how she is then.
+Whether a trial counts never depends on how it was going. A carer's tap changes nothing. One that is cut short, by a
+visitor, a pause, a stop or a loss of sight, is void if that comes early, and else judged on how she was last seen.
 """
 
 from dataclasses import dataclass, field
@@ -9,14 +9,16 @@ from dataclasses import dataclass, field
 from msgspec import structs
 
 from insension_hub.care import by_hand
-from insension_hub.care.episodes import Course, Phase
+from insension_hub.care.episodes import BLINK_S, Course, Phase
 from insension_hub.care.helping import Attempt, Order
 from insension_hub.care.runs import Outturn
 from insension_hub.care.scene import DISTRESS, Answer, Scene
 from insension_hub.cases.circumstances import Circumstances
 from insension_hub.cases.reasoner import CARERS, UNTREATED, Reasoner
 from insension_hub.messages.effects import Case
+from insension_hub.messages.events import Resumed
 from insension_hub.messages.journal import CauseNamed
+from insension_hub.messages.turn import ROUNDING_S
 from insension_hub.messages.words import word
 from insension_hub.room.holds import DeviceChanged
 
@@ -73,10 +75,6 @@ class Trials:
                 Occasion(subject, attempt.number, attempt.context, scene.turn.wall),
             ]
 
-    def void_all(self) -> None:
-        for trial in self.trials:
-            trial.judge_at = None
-
     def step(
         self,
         scene: Scene,
@@ -88,14 +86,16 @@ class Trials:
         outturn: Outturn,
     ) -> None:
         judge = _Judge(scene, reasoner)
-        if self._someone_has_stepped_in(scene):
-            self._interrupt(judge, course)
+        if self._is_disturbed(scene):
+            for trial in self.trials:
+                if trial.response == UNTREATED and not course.relieved:
+                    judge.conclude(trial, calm=None)
+                elif not trial.by_a_carer:
+                    judge.cut_short(trial, course)
         self._begin(scene, course, attempt, orders)
         if isinstance(change := scene.event, DeviceChanged) and change.by_hand and attempt:
             self._begin_by_hand(scene, keys, attempt, change)
-        for run in (*outturn.failed, *outturn.stopped_by_a_carer, *outturn.protested):
-            if trial := self.find(run.id):
-                judge.conclude(trial, calm=False if run in outturn.protested else None)
+        self._follow_runs(judge, course, outturn)
         if scene.answer:
             self._hear_answer(judge, keys, scene.answer)
         if (ruling := scene.ruling) and ruling.says in ("helped", "did_not_help"):
@@ -104,23 +104,29 @@ class Trials:
             if trial.judge_at is not None:
                 judge.weigh(trial, course)
 
-    def _someone_has_stepped_in(self, scene: Scene) -> bool:
+    def _is_disturbed(self, scene: Scene) -> bool:
+        """Whether someone has stepped in, or may have while nobody was watching."""
         before, self.company = self.company, [*scene.room.people, *map(word, scene.room.carers_in_room)]
         changed = isinstance(scene.event, DeviceChanged) and scene.event.by_hand
-        return changed or scene.watched_since is None or any(name not in before for name in self.company)
+        was_off = isinstance(scene.event, Resumed) and scene.watched_since == scene.now
+        return changed or was_off or scene.watched_since is None or any(name not in before for name in self.company)
 
-    def _interrupt(self, judge: "_Judge", course: Course) -> None:
-        phase = course.current.phase if course.current else None
-        outcome = {Phase.DISTRESSED: False, Phase.CALM: True, Phase.BLINKED: True}.get(phase) if phase else None
-        for trial in self.trials:
-            if trial.judge_at is not None and not trial.by_a_carer and course.relieved is None:
-                early = judge.scene.now - trial.began < min(FAIR_CHANCE_S, (trial.judge_at - trial.began) / 2)
-                judge.conclude(trial, calm=None if early or trial.response == UNTREATED else outcome)
+    def _follow_runs(self, judge: "_Judge", course: Course, outturn: Outturn) -> None:
+        for run in (*outturn.failed, *outturn.stopped_by_a_carer, *outturn.protested):
+            if (trial := self.find(run.id)) is None:
+                continue
+            if run in outturn.failed:
+                judge.conclude(trial, calm=None)
+            elif run in outturn.stopped_by_a_carer:
+                judge.cut_short(trial, course)
+            elif not judge.reasoner.table.find(trial.id):
+                # Having had enough of a response, later on, does not take back the calm that followed it.
+                judge.conclude(trial, calm=False)
 
     def _begin(self, scene: Scene, course: Course, attempt: Attempt | None, orders: list[Order]) -> None:
         now, episode = scene.now, course.current
         if course.has_opened:
-            self.void_all()
+            self._void_all()
         if course.has_opened and episode and attempt and not (episode.alarms or attempt.command or self.company):
             untreated = Trial(f"episode-{episode.number}", UNTREATED, attempt.context, scene.turn.wall, episode.number)
             self._add(untreated, now, now + scene.timing.try_for)
@@ -129,7 +135,7 @@ class Trials:
             trial = Trial(order.command, order.choice.key, order.context, scene.turn.wall, order.episode)
             trial.setting, trial.by_a_carer = order.choice.setting, bool(response.ask_carer)
             if order.episode is not None:
-                self.void_all()
+                self._void_all()
             # What a carer is asked to do begins only once one has answered.
             begun = order.episode is not None and not response.ask_carer
             self._add(trial, now, now + (response.judge_after or scene.timing.try_for) if begun else None)
@@ -172,6 +178,10 @@ class Trials:
                 Case(f"{answer.alert}-{answer.occasion}", occasion.at, cause, occasion.context, True, VERDICT_WEIGHT)
             )
 
+    def _void_all(self) -> None:
+        for trial in self.trials:
+            trial.judge_at = None
+
     def _add(self, trial: Trial, began: float, judge_at: float | None) -> None:
         trial.began, trial.judge_at = began, judge_at
         self.trials = [*(old for old in self.trials[-_REMEMBERED:] if old.id != trial.id), trial]
@@ -187,7 +197,16 @@ class _Judge:
         if course.current is None or course.current.number != trial.episode:
             self.conclude(trial, calm=True if course.relieved else None)
         elif self.scene.turn.wait_until(trial.judge_at) and course.current.phase not in (Phase.CALM, Phase.BLINKED):
-            self.conclude(trial, calm=False if course.current.phase is Phase.DISTRESSED else None)
+            self.cut_short(trial, course)
+
+    def cut_short(self, trial: Trial, course: Course) -> None:
+        """Judge it on how she was last seen, provided that she was watched for long enough to give it a chance."""
+        episode = course.current
+        if trial.judge_at is None or episode is None or episode.number != trial.episode:
+            return
+        fair_from = trial.began + min(FAIR_CHANCE_S, (trial.judge_at - trial.began) / 2)
+        had_its_chance = episode.distress_at + episode.calm >= fair_from - ROUNDING_S
+        self.conclude(trial, calm=episode.calm >= BLINK_S if had_its_chance else None)
 
     def conclude(self, trial: Trial, *, calm: bool | None, weight: float = 1.0) -> None:
         """With `calm` unknown, nothing is learned."""

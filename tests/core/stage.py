@@ -1,6 +1,7 @@
 """Plays a resident through the replay driver, in simulated time."""
 
 import tempfile
+from collections import defaultdict
 from datetime import datetime
 from pathlib import Path
 
@@ -57,7 +58,7 @@ def rules(changes=""):
 class Stage(Replay):
     def __init__(self, changes="", start="2027-01-05T12:00+00:00", others=()):
         self.out, self.warnings, self.effects, self.stored = [], [], [], {}
-        self.obeys = True
+        self.obeys, self._others_cases = True, defaultdict(dict)
         theirs = others if isinstance(others, dict) else dict.fromkeys(others, changes)
         everyone = {"mila": rules(changes)} | {
             name: rules(f"name: {name.title()}\n{text}") for name, text in theirs.items()
@@ -82,8 +83,11 @@ class Stage(Replay):
 
     def deliver(self, resident, effects, now):
         self.effects += [(round(now - self.start, 3), effect) for effect in effects]
-        self.stored |= {effect.id: effect for effect in effects if isinstance(effect, Case)}
+        self._cases_of(resident).update({effect.id: effect for effect in effects if isinstance(effect, Case)})
         super().deliver(resident, [e for e in effects if self.obeys or not isinstance(e, Act)], now)
+
+    def _cases_of(self, resident):
+        return self.stored if resident == "mila" else self._others_cases[resident]
 
     def crashed(self, resident, error):
         raise error
@@ -113,7 +117,9 @@ class Stage(Replay):
         self.send("feedback", {"command": self.heard("command", status="started")[-1]["id"], "answer": answer})
 
     def reload(self, changes):
+        followed = self.household.entities
         self.household.admit("mila", rules(changes), self.now)
+        self._resync(self.household.entities - followed)
         self._echoes += self.devices.assume(self.mila.rules)
         self._settle()
 
@@ -125,12 +131,15 @@ class Stage(Replay):
         self.household.locale = before.locale
         self.wait(down)
         for name, hers in before.rules.items():
-            cases = [case for case in self.stored.values() if name == "mila" or case.id.startswith(name)]
+            cases = list(self._cases_of(name).values())
             self.household.admit(name, hers, self.now, snapshots.load(stored[name]), cases, stopped_at)
-        for known in list(self.devices.states.values()):
-            self.household.report(EntityState(known.entity, known.state, known.attributes, resync=True), self.now)
+        self._resync(self.devices.states)
         self._refit()
         self._settle()
+
+    def _resync(self, entities):
+        for known in [state for state in self.devices.states.values() if state.entity in entities]:
+            self.household.report(EntityState(known.entity, known.state, known.attributes, resync=True), self.now)
 
     def heard(self, subtopic, **fields):
         """Payloads, each with the `t` at which it went out."""
