@@ -85,7 +85,7 @@ def start(scene: Scene, run: Run, response: Response, call: Call | None) -> None
         run.by_topic, run.undo_payload = True, response.undo_payload
         beneath = known.top(response.topic)
         grasp(
-            response.topic, beneath.target if beneath else {"payload": run.undo_payload}, {"payload": response.payload}
+            response.topic, beneath.before if beneath else {"payload": run.undo_payload}, {"payload": response.payload}
         )
         scene.turn.emit(Publish(response.topic, response.payload, starts=True))
 
@@ -131,8 +131,10 @@ def undo(scene: Scene, run: Run) -> bool:
     holds = known.held_by(run.id)
     if run.by_topic:
         for hold in holds:
-            payload = run.undo_payload if hold.before["payload"] is None else hold.before["payload"]
-            if payload is not None:
+            # A response that lay beneath may have ended first after a restart, so only one still there counts.
+            beneath = known.beneath(hold)
+            payload = (beneath.target if beneath else hold.before)["payload"]
+            if (payload := run.undo_payload if payload is None else payload) is not None:
                 scene.turn.emit(Publish(run.device, payload))
         return True
     present = _present(scene, run)

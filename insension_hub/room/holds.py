@@ -70,6 +70,10 @@ class Devices:
     def top(self, device: str) -> Hold | None:
         return stack[-1] if (stack := self._holds.get(device)) else None
 
+    def beneath(self, hold: Hold) -> Hold | None:
+        stack = self._holds[hold.device]
+        return stack[place - 1] if (place := stack.index(hold)) else None
+
     def members(self, entity: str) -> list[str]:
         return list(self.states[entity].members) if entity in self.states else []
 
