@@ -59,6 +59,8 @@ class Evidence:
     doubted_since: float | None = None
     despite_labels: bool = False
     """The episode that is going on opened although labels spoke against it."""
+    delayed_until: float | None = None
+    """Labels have had their delay. Distress that returns before this time is not made to wait again."""
 
     @property
     def is_distress(self) -> bool:
@@ -68,6 +70,10 @@ class Evidence:
         """Evidence is spent on an episode that is going on, and does not pile up."""
         seems, turn, dwell = scene.assessment, scene.turn, scene.timing.dwell
         self.despite_labels &= in_episode
+        if scene.answer and scene.answer.counts and scene.answer.says == "false_alarm":
+            self.delayed_until = None
+        elif self.despite_labels and self.delayed_until is not None:
+            self.delayed_until = scene.now + scene.timing.attend_within
         shown = seems.causes or (seems.doubted if self.despite_labels else ())
         self._advance(scene, bool(shown), spent=in_episode)
         self.urgent = self._urgent(shown, turn)
@@ -77,6 +83,7 @@ class Evidence:
             self.phase = Phase.ENOUGH
         elif self._has_outlasted_doubt(scene):
             self.phase, self.despite_labels, shown = Phase.ENOUGH, True, shown or seems.doubted
+            self.delayed_until = scene.now + scene.timing.attend_within
         elif self.tally.wait_for_bout(turn, dwell):
             self.phase = Phase.GROWING
         else:
@@ -104,13 +111,17 @@ class Evidence:
     def _urgent(self, shown: tuple[Cause, ...], turn: Turn) -> list[Cause]:
         followed = [each.cause for each in self.flashes]
         self.flashes += [Flashes(cause) for cause in dict.fromkeys(shown) if cause.urgent and cause not in followed]
-        confirmed = [each.cause for each in self.flashes if each.advance(each.cause in shown, turn)]
+        enough = [each.cause for each in self.flashes if each.advance(each.cause in shown, turn)]
+        # One that has just ended counts only if this is the first that is known of it.
+        confirmed = [cause for cause in enough if cause in shown or cause not in self.urgent]
         self.flashes = [each for each in self.flashes if each.since is not None or each.earlier]
         return confirmed
 
     def _has_outlasted_doubt(self, scene: Scene) -> bool:
         if not self.with_doubted.wait_for_total(scene.turn, scene.timing.dwell):
             return False
+        if self.delayed_until is not None and scene.now <= self.delayed_until:
+            return True
         if self.doubted_since is None:
             self.doubted_since = scene.now
         return scene.turn.wait_until(self.doubted_since + DOUBT_DELAYS_S)

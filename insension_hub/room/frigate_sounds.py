@@ -35,9 +35,21 @@ class FrigateSounds:
         self._any_at = self._loud_at = -float("inf")
         self._repeats = False
         """Whether this Frigate is one that repeats `audio/all`."""
+        self._carried: dict[str, float] = {}
+        """Labels that were on before a restart, which Frigate will not announce again, and when each last held."""
+
+    @property
+    def labels_on(self) -> dict[str, float]:
+        if self._proved_at is None:
+            return dict(self._carried)
+        return dict.fromkeys((*self._carried, *self._on_since), self._proved_at)
+
+    def restore(self, labels_on: dict[str, float]) -> None:
+        if self._proved_at is None:
+            self._carried |= labels_on
 
     def stop_listening(self) -> None:
-        self._proved_at, self._on_since = None, {}
+        self._proved_at, self._on_since, self._carried = None, {}, {}
 
     def hear(self, label: str, payload: Any, now: float, *, retained: bool) -> None:
         if label == "state":
@@ -48,6 +60,8 @@ class FrigateSounds:
             self._listens_for.add(label)
         if retained:
             return
+        if self._carried:
+            self._review_carried(label, payload, now)
         self._proved_at = now
         if label == "rms" and (number(payload) or 0) >= LOUD:
             self._loud_at = now
@@ -71,12 +85,28 @@ class FrigateSounds:
             if label in self._on_since:
                 if not self._is_stuck(label, turn):
                     signs[sign] = max(float(self._is_sounding(label, turn)), signs.get(sign, 0))
+            elif label in self._carried:
+                signs[sign] = max(float(not turn.wait_until(self._sound_at + DETECTION_S)), signs.get(sign, 0))
             elif (label in self._listens_for or sign in reported_before) and not unexplained:
                 signs.setdefault(sign, 0)
         return Signals(SOURCE, tuple(signs), list(signs.values()))
 
     def is_stuck(self, turn: Turn) -> bool:
         return any(self._is_stuck(label, turn) for label in self._on_since if label in self._rules.signs)
+
+    @property
+    def _sound_at(self) -> float:
+        return self._any_at if self._repeats else max(self._any_at, self._loud_at)
+
+    def _review_carried(self, label: str, payload: Any, now: float) -> None:
+        """Their end may have been missed, so they last only while the sound does."""
+        if self._proved_at is None:
+            self._carried = {each: now for each, at in self._carried.items() if now - at < STUCK_AFTER_S}
+        self._carried = {
+            each: at
+            for each, at in self._carried.items()
+            if each != label and (label, payload) != ("all", "OFF") and now < max(at, self._sound_at) + HELD_S
+        }
 
     def _hear_any(self, now: float, *, on: bool) -> None:
         if not on:

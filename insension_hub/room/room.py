@@ -30,6 +30,8 @@ class RoomMemory:
     people: list[Sighted] = field(default_factory=list)
     objects: list[Sighted] = field(default_factory=list)
     devices: HeldDevices = field(default_factory=HeldDevices)
+    sounds: dict[str, float] = field(default_factory=dict)
+    """Frigate's labels that are on."""
 
 
 class Room:
@@ -89,6 +91,7 @@ class Room:
             self.people.sighted(),
             self.objects.sighted(),
             self.devices.memory_for(resident, rules.devices),
+            self.frigate[resident].sounds.labels_on if resident in self.frigate else {},
         )
 
     def restore(self, resident: str, memory: RoomMemory) -> None:
@@ -103,6 +106,8 @@ class Room:
         self.people.restore(memory.people)
         self.objects.restore(memory.objects)
         self.devices.restore(memory.devices)
+        if feed := self.frigate.get(resident):
+            feed.sounds.restore(memory.sounds)
 
     @property
     def _own_names(self) -> set[str]:

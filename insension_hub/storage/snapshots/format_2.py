@@ -63,6 +63,7 @@ class RoomMemory(Stored):
     people: list[tuple[str, Fact]] = []
     objects: list[tuple[str, Fact]] = []
     devices: HeldDevices = field(default_factory=HeldDevices)
+    sounds: dict[str, float] = {}
 
 
 class Stretch(Stored):
@@ -139,6 +140,7 @@ class Evidence(Stored):
     with_doubted: Tally = field(default_factory=Tally)
     doubted_since: float | None = None
     despite_labels: bool = False
+    delayed_until: float | None = None
 
 
 class Episode(Stored):
