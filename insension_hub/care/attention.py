@@ -42,8 +42,10 @@ class Attention:
             else:
                 self.chosen = (name, turn.now + event.seconds) if name and event.seconds else None
         if self.paused_until is not None and turn.wait_until(self.paused_until):
+            self._end_if_overdue("", self.paused_until, turn)
             self.paused_until = None
         if self.chosen and turn.wait_until(self.chosen[1]):
+            self._end_if_overdue(*self.chosen, turn)
             self.chosen = None
 
     def follow(self, situation: str | None, event: events.Event, rules: Rules, turn: Turn) -> None:
@@ -58,6 +60,13 @@ class Attention:
             self.watched_since = None
         elif self.watched_since is None:
             self.watched_since = turn.now
+
+    def _end_if_overdue(self, name: str, ended: float, turn: Turn) -> None:
+        """It ran out while the hub was not running."""
+        if turn.now - ended > 1:
+            for stretch in [each for each in self.stretches if each.name == name]:
+                self.stretches.remove(stretch)
+                turn.emit(StretchEnded(stretch.kind, round(ended - stretch.since, 1), name))
 
     def _journal(self, going_on: list[tuple[StretchKind, str]], by: str, turn: Turn) -> None:
         for stretch in [each for each in self.stretches if (each.kind, each.name) not in going_on]:

@@ -79,7 +79,7 @@ class Sight:
 
     def _enter(self, scene: Scene, phase: Phase, since: float) -> None:
         if self.phase is Phase.OUT:
-            scene.turn.emit(StretchEnded("away", round(scene.now - since, 1)))
+            scene.turn.emit(StretchEnded("away", round(min(scene.now - since, LONGEST_OUT_S), 1)))
         if phase is Phase.OUT:
             scene.turn.emit(StretchBegan("away", by=scene.answer.by if scene.answer else ""))
         self.losses += phase is Phase.LOST

@@ -118,7 +118,8 @@ class _Reader:
     def __init__(self) -> None:
         self.found: list[Happening] = []
         self._episodes: dict[int, Happening] = {}
-        self._alerts: dict[str, Happening] = {}
+        self._alerts: dict[str, list[Happening]] = {}
+        """One alert may go on through several episodes."""
         self._commands: dict[str, Tried] = {}
         self._stretches: dict[tuple[str, str], Happening] = {}
         self._labels: dict[str, Happening] = {}
@@ -137,8 +138,8 @@ class _Reader:
                 | entries.AlertClosed()
                 | entries.CauseNamed()
             ):
-                if happening := self._episodes.get(entry.episode or -1) or self._alerts.get(entry.alert):
-                    _follow_alert(happening, at, entry)
+                if happening := self._owner(entry.alert, entry.episode):
+                    _follow_alert(happening, self._alerts.get(entry.alert, [happening]), at, entry)
             case entries.ResponseStarted() | entries.ResponseRefused():
                 self._read_start(at, entry)
             case entries.ResponseStopping() | entries.ResponseEnded() | entries.Verdict():
@@ -155,6 +156,9 @@ class _Reader:
         self.found.append(happening)
         return happening
 
+    def _owner(self, alert: str, episode: int | None) -> Happening | None:
+        return self._episodes.get(episode or -1) or next(reversed(self._alerts.get(alert, [])), None)
+
     def _read_episode(self, at: float, entry: entries.EpisodeOpened | entries.EpisodeEnded) -> None:
         number = entry.episode or 0
         if isinstance(entry, entries.EpisodeOpened):
@@ -169,12 +173,14 @@ class _Reader:
         episode.until, episode.signs = episode.at + entry.lasted, entry.signs or episode.signs
 
     def _read_call(self, at: float, entry: entries.AlertCalled) -> None:
-        happening = self._episodes.get(entry.episode or -1) or self._alerts.get(entry.alert)
+        happening = self._owner(entry.alert, entry.episode)
         if happening is None:
             happening = self._add(Happening(at, entry.kind, signs=entry.signs))
         if happening.kind != "episode":
             happening.until = None
-        self._alerts[entry.alert] = happening
+        spanned = self._alerts.setdefault(entry.alert, [])
+        if not spanned or spanned[-1] is not happening:
+            spanned.append(happening)
         happening.alert, happening.alert_kind, happening.only_recorded = entry.alert, entry.kind, entry.only_recorded
         happening.about, happening.closed, happening.closed_at = entry.about or happening.about, None, None
         happening.calls += [Call(at, carer, entry.loud) for carer in entry.to]
@@ -207,18 +213,18 @@ class _Reader:
             )
 
 
-def _follow_alert(happening: Happening, at: float, entry: entries.Entry) -> None:
+def _follow_alert(happening: Happening, spanned: list[Happening], at: float, entry: entries.Entry) -> None:
     if isinstance(entry, entries.PushLeft | entries.PushFailed):
-        waiting = (
-            c for c in reversed(happening.calls) if (c.carer, c.loud, c.outcome) == (entry.carer, entry.loud, "unknown")
-        )
+        calls = (call for each in reversed(spanned) for call in reversed(each.calls))
+        waiting = (c for c in calls if (c.carer, c.loud, c.outcome) == (entry.carer, entry.loud, "unknown"))
         if (call := next(waiting, None)) is None:
             happening.calls.append(call := Call(at, entry.carer, entry.loud))
         call.outcome, call.why = ("failed", entry.why) if isinstance(entry, entries.PushFailed) else ("left", None)
     elif isinstance(entry, entries.Answered):
         happening.replies.append(Reply(at, entry.by, entry.answer, entry.after, entry.counted))
     elif isinstance(entry, entries.AlertClosed):
-        happening.closed, happening.closed_at = entry.how, at
+        for each in (happening, *(each for each in spanned if each.closed is None)):
+            each.closed, each.closed_at = entry.how, at
         happening.until = happening.until if happening.kind == "episode" else at
     elif isinstance(entry, entries.CauseNamed):
         happening.was = entry.was
