@@ -1,6 +1,6 @@
 """Does the hub learn what helps? Simulated residents with hidden causes, played through `insension-hub replay`.
 
-python -m benchmarks.closed_loop [--seeds 40] [--first-seed 1000]
+python -m benchmarks.closed_loop [--seeds 40] [--first-seed 1000] [--prompt-carers]
 """
 
 import argparse
@@ -11,6 +11,7 @@ import sys
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from statistics import mean, stdev
 
@@ -23,7 +24,8 @@ CAUSES = {
 }
 IRRELEVANT = {"humidity": (30, 70), "pressure": (980, 1040), "outside": (-5, 25), "battery": (20, 100)}
 EPISODES, JUDGED_FROM, AFTER_CHANGE = 60, 20, 60
-GAP_S, TRY_FOR_S, DWELL_S = 5 * 3600, 60, 5
+GAP_S = 5 * 3600
+RESOLVED_AFTER_S = 10
 
 
 @dataclass
@@ -45,12 +47,12 @@ class Resident:
         self.beliefs[wrong] = self.random.choice([{"humidity": {"above": 60}}, self.beliefs[right[0]]])
         self.swapped = self.random.sample(self.responses, 2)
 
-    def rules(self):
+    def rules(self, autonomy):
         sensors = [*(cause[0] for cause in CAUSES.values()), *IRRELEVANT]
         device = {"kind": "other", "payload": "on", "undo_payload": "off"}
         return {
             "name": "Mila",
-            "autonomy": "act",
+            "autonomy": autonomy,
             "passport": [{"when": "cry", "means": "displeasure"}],
             "room": {name: {"topic": "room", "field": name} for name in sensors},
             "responses": {
@@ -93,23 +95,35 @@ class Replayed:
         lines = iter(lambda: json.loads(self.process.stdout.readline()), {"t": end})
         return [line["payload"] for line in lines if isinstance(line["payload"], dict)]
 
+    def answer(self, t, alert, answer):
+        self.send(t, "insension/mila/feedback", {"alert": alert, "answer": answer, "by": "Sam"})
 
-def play(seed, decoys):
+
+def play(seed, decoys, prompt_carers):
+    """Prompt carers approve each suggestion at once, and tap Resolved soon after she has stopped crying."""
     resident, bandit_random = Resident(seed, decoys), random.Random(seed)
     arms = {name: [1, 1] for name in CAUSES}
     right = {"hub": {}, "fixed rules": {}, "bandit": {}}
     unrelieved = alerted = 0
     with tempfile.TemporaryDirectory() as folder:
-        Path(folder, "mila.yaml").write_text(json.dumps(resident.rules()))
+        Path(folder, "mila.yaml").write_text(json.dumps(resident.rules("suggest" if prompt_carers else "act")))
         hub = Replayed(folder)
         for number in range(EPISODES + AFTER_CHANGE):
             episode, t = resident.episode(number), number * GAP_S
             hub.send(t, "room", episode.readings)
-            tried = next(said["response"] for said in hub.show(t, t + 10, 1) if said.get("status") == "started")
+            heard = hub.show(t, t + 8, 1)
+            if prompt_carers:
+                alert = next(said["id"] for said in heard if said.get("offer"))
+                hub.answer(t + 8, alert, "approve")
+            heard += hub.show(t + 8, t + 10, 1)
+            tried = next(said["response"] for said in heard if said.get("status") == "started")
             relieved = episode.ends_by_itself or tried == episode.needs
             until = t + (2 * resident.random.randint(8, 28) if relieved else 120)
             heard = hub.show(t + 10, until, 1)
-            hub.show(until, until + 40, 0)
+            hub.show(until, until + RESOLVED_AFTER_S, 0)
+            if prompt_carers:
+                hub.answer(until + RESOLVED_AFTER_S, alert, "resolved")
+            hub.show(until + RESOLVED_AFTER_S, until + 40, 0)
             unrelieved += not relieved
             alerted += not relieved and any(said.get("kind") == "displeasure" and "to" in said for said in heard)
             pulled = max(arms, key=lambda name: bandit_random.betavariate(*arms[name]))
@@ -125,12 +139,13 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seeds", type=int, default=40)
     parser.add_argument("--first-seed", type=int, default=1000)
+    parser.add_argument("--prompt-carers", action="store_true", help="carers approve and resolve every alert promptly")
     options = parser.parse_args()
     spans = {"21-60": (JUDGED_FROM, EPISODES), "1-20 after the change": (60, 80), "41-60 after it": (100, 120)}
     for decoys in (False, True):
         with ThreadPoolExecutor(2) as pool:
             seeds = range(options.first_seed, options.first_seed + options.seeds)
-            runs = list(pool.map(play, seeds, [decoys] * options.seeds))
+            runs = list(pool.map(partial(play, decoys=decoys, prompt_carers=options.prompt_carers), seeds))
         print(
             "Episodes that nothing helps, or that pass, show", "a troubling reading too" if decoys else "usual readings"
         )
