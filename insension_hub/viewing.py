@@ -7,7 +7,7 @@ from insension_hub.care.scene import Scene
 from insension_hub.cases.reasoner import UNTREATED
 from insension_hub.messages import views, vocabulary
 from insension_hub.messages.views import ResidentView
-from insension_hub.recognition.auto import Auto
+from insension_hub.recognition.sounds import WithSounds
 from insension_hub.resident import Resident
 from insension_hub.rules.resident import Rules
 
@@ -101,7 +101,7 @@ def _learning(resident: Resident) -> views.LearningView:
     return views.LearningView(
         dict(models.lexicon),
         tuple(models.signs),
-        dict(models.feelings.checked) if isinstance(models.feelings, Auto) else {},
+        dict(models.feelings.checked) if isinstance(models.feelings, WithSounds) else {},
         tuple(map(models.trust.counts, resident.rules.passport)),
         views.ResponseView(False, *resident.reasoner.record_of(UNTREATED)),
         tuple(resident.state.likes.in_words(resident.state.runs.keys)),

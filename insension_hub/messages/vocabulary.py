@@ -9,7 +9,11 @@ BODY = (
     *("hand_raised", "both_hands_raised", "arm_raised", "reach", "hand_to_face", "hand_to_mouth", "clap", "rocking"),
     *("arch_back", "fist", "open_hand", "restless", "still", "out_of_zone"),
 )
-VOICE = ("vocalising", "cry", "laugh", "scream", "groan", "cough", "sneeze")
+VOICE = ("vocalising", "cry", "laugh", "scream", "groan", "cough", "sneeze", "gasping")
+TIMBRE = tuple(f"timbre_{number}" for number in range(1, 257))
+"""Features that say what kind of sound stands out. Each is a mean over a second, which keeps no order of sounds."""
+NOT_HERS = "not_hers"
+"""A sign that carers teach: this kind of sound is someone else's, or a machine's."""
 SIGNS = (*FACE, *HEAD, *BODY, *VOICE)
 COMMON_NAMES = ("light", "objects", "people", "temperature", "time")
 """Other names that the page shows in the reader's language."""

@@ -11,6 +11,7 @@ import msgspec
 from pydantic_core import from_json
 
 from insension_hub.errors import HubError
+from insension_hub.messages import vocabulary
 from insension_hub.messages.events import (
     AlertAnswered,
     CommandAnswered,
@@ -163,7 +164,7 @@ def _teaching(fields: Fields, arrival: _Arrival, warn: Warner) -> Teach:
         start,
         end,
         means,
-        "sign" in fields,
+        "sign" in fields or vocabulary.NOT_HERS in odds,
         _text(fields, "id"),
         _text(fields, "by"),
     )

@@ -7,7 +7,7 @@ import sys
 import tempfile
 import urllib.request
 import zipfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from http.client import HTTPException
 from pathlib import Path
 
@@ -99,7 +99,7 @@ def fetch(local: Path | None = None) -> dict[str, str]:
         except (OSError, HTTPException) as error:
             missing[name] = f"could not get {url} ({getattr(error, 'reason', error)})"
     if POSE not in missing:
-        _write(PRUNED_POSE, _without_masks(read(POSE)))
+        _write(PRUNED_POSE, with_outputs(read(POSE)))
     return missing
 
 
@@ -147,14 +147,17 @@ def _from_wheel() -> Iterator[bytes]:
             yield from _inside(wheel)
 
 
-def _without_masks(content: bytes) -> bytes:
-    """The pose network less its segmentation and heat-map outputs, which take nearly half its time."""
+def with_outputs(content: bytes, tensors: Sequence[int] = ()) -> bytes:
+    """A network that gives these tensors, and computes no more than they need.
+
+    By default it keeps its flat outputs. The pose network's masks and heat maps take nearly half its time.
+    """
     import flatbuffers
     from ai_edge_litert.schema_py_generated import ModelT
 
     model = ModelT.InitFromPackedBuf(content, 0)
     graph = model.subgraphs[0]
-    graph.outputs = [tensor for tensor in graph.outputs if len(graph.tensors[tensor].shape) == 2]
+    graph.outputs = list(tensors) or [tensor for tensor in graph.outputs if len(graph.tensors[tensor].shape) == 2]
     needed, kept = set(graph.outputs), []
     for operator in reversed(graph.operators):
         if needed.intersection(operator.outputs):

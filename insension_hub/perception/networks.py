@@ -33,13 +33,16 @@ def _quiet() -> Iterator[None]:
 class Network:
     """The file is checked at once. The interpreter is built on first use, since many are never needed."""
 
-    def __init__(self, file: str, member: str | None = None) -> None:
-        self._file, self._member = file, member
+    def __init__(self, file: str, member: str | None = None, outputs: Sequence[int] = ()) -> None:
+        """`outputs` are tensors to give in place of the network's own."""
+        self._file, self._member, self._outputs = file, member, outputs
         model_files.read(file)
 
     @cached_property
     def _loaded(self) -> tuple[Interpreter, int, list[int], int]:
         content = self.beside(self._member) if self._member else model_files.read(self._file)
+        if self._outputs:
+            content = model_files.with_outputs(content, self._outputs)
         try:
             with _quiet():
                 interpreter = Interpreter(model_content=content, num_threads=1)

@@ -13,7 +13,7 @@ from insension_hub.perception.pictures import Picture, Zone
 from insension_hub.perception.tracking import Tracker, View
 from insension_hub.perception.voice import Ear
 
-VERSION = "1"
+VERSION = "2"
 """Raise it when a sign changes its meaning. Labels record it."""
 DIM = 50
 

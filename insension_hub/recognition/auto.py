@@ -79,7 +79,7 @@ class Auto:
         pull = _pull(len(self.scores))
         scores = self.prior + (_kernel(distances) @ self.coefficients + pull * around) / (1 + pull)
         seen = observed @ self.telling
-        odds = _softmax(scores * (self.sharpness * np.sqrt(seen))[:, None])
+        odds = softmax(scores * (self.sharpness * np.sqrt(seen))[:, None])
         opinions = []
         for row, best in enumerate(odds.argmax(axis=1).tolist()):
             blind = bool(seen[row] < LEAST_SEEN)
@@ -118,7 +118,7 @@ def fit(lessons: Lessons) -> Auto:
     duals = inverse @ (lessons.targets - prior)
     contrasts = (means - means.mean(axis=0)) * gain**2
     telling = ((means - means.mean(axis=0)) ** 2).sum(axis=0) * gain**2 + 1e-12
-    held_out = _held_out(lessons, inverse, duals)
+    held_out = held_out_scores(lessons, inverse, duals)
     return Auto(
         lessons.words,
         names,
@@ -130,8 +130,8 @@ def fit(lessons: Lessons) -> Auto:
         coefficients=blend[:labelled].T @ duals,
         scores=blend @ (reach @ duals),
         prior=prior,
-        sharpness=_sharpness(lessons, *held_out),
-        checked=_checked(lessons, *held_out),
+        sharpness=fitted_sharpness(lessons, *held_out),
+        checked=checked_episodes(lessons, *held_out),
         contrasts=contrasts,
         telling=telling / telling.sum(),
     )
@@ -146,7 +146,7 @@ def _pull(known: int) -> float:
     return PULL * min(1, max(0, known - 2 * NEIGHBOURS) / (2 * NEIGHBOURS))
 
 
-def _softmax(scores: Floats) -> Floats:
+def softmax(scores: Floats) -> Floats:
     odds = np.exp(scores - scores.max(axis=-1, keepdims=True))
     return np.asarray(odds / odds.sum(axis=-1, keepdims=True))
 
@@ -190,7 +190,7 @@ def _walk(distances: Floats) -> Floats:
     return np.asarray(links / links.sum(axis=1, keepdims=True))
 
 
-def _held_out(lessons: Lessons, inverse: Floats, duals: Floats) -> tuple[np.ndarray, Floats]:
+def held_out_scores(lessons: Lessons, inverse: Floats, duals: Floats) -> tuple[np.ndarray, Floats]:
     """The taught windows that can be predicted from other sessions, and their scores then."""
     sessions: dict[object, list[int]] = {}
     for row in np.flatnonzero(lessons.taught).tolist():
@@ -207,7 +207,7 @@ def _held_out(lessons: Lessons, inverse: Floats, duals: Floats) -> tuple[np.ndar
     return np.concatenate([np.zeros(0, int), *rows]), np.concatenate([lessons.targets[:0], *held_out])
 
 
-def _checked(lessons: Lessons, rows: np.ndarray, scores: Floats) -> dict[str, tuple[int, int]]:
+def checked_episodes(lessons: Lessons, rows: np.ndarray, scores: Floats) -> dict[str, tuple[int, int]]:
     totals = np.zeros((len(lessons.examples), len(lessons.words)))
     np.add.at(totals, lessons.episodes[rows], scores)
     found: dict[str, tuple[int, int]] = {}
@@ -218,9 +218,9 @@ def _checked(lessons: Lessons, rows: np.ndarray, scores: Floats) -> dict[str, tu
     return found
 
 
-def _sharpness(lessons: Lessons, own: np.ndarray, scores: Floats) -> float:
+def fitted_sharpness(lessons: Lessons, own: np.ndarray, scores: Floats) -> float:
     """The factor from scores to log odds that fits the held-out windows best."""
     tried = np.geomspace(0.5, 16, 31)
-    odds = _softmax(tried[:, None, None] * scores)
+    odds = softmax(tried[:, None, None] * scores)
     likelihood = (lessons.targets[own] * np.log(odds + 1e-9)).sum(axis=-1) @ lessons.weights[own]
     return float(tried[np.argmax(likelihood - 2 * np.log(tried / USUAL_SHARPNESS) ** 2)])

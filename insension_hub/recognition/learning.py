@@ -8,8 +8,9 @@ from msgspec import Struct
 
 from insension_hub.messages.events import Event
 from insension_hub.messages.teaching import Label
+from insension_hub.messages.vocabulary import NOT_HERS
 from insension_hub.messages.words import COMMUNICATIONS, FEELINGS, MINUTE
-from insension_hub.recognition import auto, trust
+from insension_hub.recognition import sounds, trust
 from insension_hub.recognition.models import LEARNERS
 from insension_hub.recognition.protocol import Example, Lessons, Model
 from insension_hub.recognition.trust import Trust
@@ -108,11 +109,12 @@ def learn(material: Material, rules: Rules) -> FittedModels:
     felt = [(label, example) for label, example in states if label.word not in COMMUNICATIONS]
     said = [(label, example) for label, example in states if label.word in COMMUNICATIONS]
     quiet = [Example(e.windows, {NONE: 1.0}, e.weight, session=e.session) for _, e in felt if e.word == "neutral"]
+    hers = [Example(e.windows, {NONE: 1.0}, e.weight, session=e.session) for _, e in states if e.word != "neutral"]
     signs = {}
     for name in {label.word for label in labels if label.sign}:
         marked = [(label, example) for label, example in given if label.sign and label.word == name]
-        if len((shown := lessons(marked, NONE)).words) > 1:
-            signs[name] = auto.fit(shown)
+        if len((shown := lessons(marked, NONE, hers if name == NOT_HERS else ())).words) > 1:
+            signs[name] = sounds.fit_with_sounds(shown)
     known = [window for _, window in ordinary] or [example.windows[0] for _, example in given]
     return FittedModels(
         _fit(lessons(felt, "neutral"), rules) if felt else None,

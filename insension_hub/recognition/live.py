@@ -3,11 +3,13 @@
 import math
 from collections.abc import Sequence
 
+from insension_hub.messages.vocabulary import NOT_HERS
 from insension_hub.messages.words import PRESENT, Communication, Feeling
 from insension_hub.recognition import trust
 from insension_hub.recognition.assessment import ASKING, Assessment, Cause, assess, causes_of
 from insension_hub.recognition.learning import NONE, FittedModels
 from insension_hub.recognition.protocol import Model, Opinion
+from insension_hub.recognition.sounds import is_heard
 from insension_hub.rules.resident import Entry, Rules
 from insension_hub.signals import features
 from insension_hub.signals.features import Window
@@ -67,16 +69,23 @@ class Recogniser:
         opinions = (self._feelings, self._communication)
         before, self._gist = (
             self._gist,
-            [self.named_signs, *(o and (o.familiar, (o.odds * 4).astype(int).tolist()) for o in opinions)],
+            [
+                self.named_signs,
+                *(o and (o.familiar, o.harmless_sound, (o.odds * 4).astype(int).tolist()) for o in opinions),
+            ],
         )
         return before != self._gist
 
     def assess(self, entries: Sequence[Entry], signs: dict[str, bool], rules: Rules, *, seen: bool) -> Assessment:
         believed = self.models.trust if rules.model != "unique" else trust.Trust()
         standing = [entry for entry in entries if believed.of(entry) > trust.OVERRULED]
+        not_hers = self.named_signs.get(NOT_HERS)
+        if not_hers or (self._feelings and self._feelings.harmless_sound):
+            standing = [entry for entry in standing if trust.is_fixed(entry) or not is_heard(entry.signs)]
         seems = assess(standing, signs, rules.signs, believed, seen=seen)
-        if self._feelings and self.models.feelings and not any(entry.urgent for entry in standing):
-            self._feel(seems, self.models.feelings, self._feelings, standing, rules, believed)
+        feelings = None if not_hers and self._feelings and is_heard(self._feelings.grounds) else self._feelings
+        if feelings and self.models.feelings and not any(entry.urgent for entry in standing):
+            self._feel(seems, self.models.feelings, feelings, standing, rules, believed)
         seems.doubted = () if seems.causes else causes_of(entries)
         if self._communication and self._communication.familiar and self.models.communication:
             odds = believed.weigh(

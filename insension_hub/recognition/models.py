@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
-from insension_hub.recognition import auto, calm, unique, valence
+from insension_hub.recognition import calm, sounds, unique, valence
 from insension_hub.recognition.protocol import Learner, Lessons, Model
 
 
@@ -12,7 +12,7 @@ def one_by_one(fit: Callable[[Lessons], Model]) -> Learner:
 
 
 LEARNERS: dict[str, Learner] = {
-    "auto": one_by_one(auto.fit),
+    "auto": one_by_one(sounds.fit_with_sounds),
     "unique": one_by_one(unique.fit),
     "valence": one_by_one(valence.fit),
     "calm": calm.fit,

@@ -5,11 +5,14 @@ from dataclasses import dataclass, field
 from zlib import crc32
 
 from insension_hub.messages.turn import Turn
+from insension_hub.messages.vocabulary import VOICE
 from insension_hub.rules.resident import Entry
 
 FLICKER_S = 0.75
 """A shorter absence is the recogniser's doing: the sign has not ended, nor does its return count as another time."""
 LONGEST_LAPSE_S = 2.0
+LONGEST_BREATH_S = 5.0
+"""The longest lapse for a sound. Nobody cries without pause."""
 LONGEST_BLIND_S = 10.0
 
 
@@ -40,7 +43,7 @@ class Passport:
 
     def lose_sight(self, at: float) -> None:
         for line in self.progress.values():
-            _follow(line, None, 0, at)
+            _follow(line, None, 0, 0, at)
 
     def read(self, signs: dict[str, bool], is_armed: Callable[[Entry], bool], dwell: float, turn: Turn) -> list[Entry]:
         """Move every entry on, and return those that hold."""
@@ -48,7 +51,8 @@ class Passport:
         for entry, line in self._lines:
             holds = shows(entry.signs, entry.without, signs)
             if line is not None:
-                _follow(line, holds, entry.lasting, turn.now)
+                lapse = LONGEST_BREATH_S if set(entry.signs) <= {*VOICE} else LONGEST_LAPSE_S
+                _follow(line, holds, entry.lasting, min(lapse, entry.lasting / 4), turn.now)
                 holds = _long_and_often_enough(entry, line, dwell, turn)
             if holds and (not entry.only_when or is_armed(entry)):
                 found.append(entry)
@@ -67,13 +71,12 @@ def shows(together: tuple[str, ...], without: tuple[str, ...], signs: dict[str, 
     return False if answer and without and any(signs.get(sign) for sign in without) else answer
 
 
-def _follow(line: Progress, showing: bool | None, lasting: float, now: float) -> None:
+def _follow(line: Progress, showing: bool | None, lasting: float, lapse: float, now: float) -> None:
     if line.denied_since is not None:
         line.denied += now - line.denied_since
     line.denied_since = now if showing is False else None
     if showing and not line.showing:
         gap = now - line.ended
-        lapse = min(LONGEST_LAPSE_S, lasting / 4)
         if line.denied > lapse or gap > min(LONGEST_BLIND_S, lasting):
             line.began = now
         if line.denied >= FLICKER_S or gap > LONGEST_LAPSE_S:

@@ -51,10 +51,10 @@ class Lessons:
 
     @cached_property
     def names(self) -> tuple[str, ...]:
+        """The features to learn from. Timbre is not among them, since it has a model of its own."""
         taught = [window for example in self.examples if example.taught for window in example.windows]
-        return tuple(
-            name for name in features.observed_names(taught) if features.inputs_behind(name) not in self.ignored
-        )
+        left_out = self.ignored | features.TIMBRE
+        return tuple(name for name in features.observed_names(taught) if features.inputs_behind(name) not in left_out)
 
     @cached_property
     def episodes(self) -> np.ndarray:
@@ -99,6 +99,8 @@ class Opinion:
     valence: float | None = None
     blind: bool = False
     """What the model knows her by is not observed."""
+    harmless_sound: bool = False
+    """What is heard is clearly like sounds that carers have marked as no distress."""
 
 
 class Model(Protocol):

@@ -6,12 +6,17 @@ from functools import lru_cache
 import numpy as np
 from msgspec import Struct
 
+from insension_hub.messages import vocabulary
 from insension_hub.messages.words import PRESENT, spoken
 from insension_hub.signals import posture
 from insension_hub.signals.clips import Clip, Floats, Track
 
 SPEED, ROOM = "speed:", "room:"
+SOUND = "sound"
+"""What a model goes by when it knows a sound by its timbre."""
+TIMBRE = frozenset(vocabulary.TIMBRE)
 _UNOBSERVED = np.array([np.nan])
+_Columns = list[int] | None
 SPEED_OVER_STEPS = 3
 """A speed is the mean change in a tenth of a second, times this, which puts it on the scale of the signs."""
 
@@ -26,6 +31,8 @@ class Window(Struct, frozen=True):
     values: Floats
 
     def observes(self, name: str) -> bool:
+        if name == SOUND:  # To hear silence is to observe that a sound is absent.
+            return self.observes("loudness")
         return name in self.names and not np.isnan(self.values[self.names.index(name)])
 
     def shows(self, name: str) -> bool:
@@ -83,7 +90,7 @@ def observed_names(windows: Sequence[Window]) -> tuple[str, ...]:
 
 def is_input(name: str) -> bool:
     """Whether a feature is the plain mean of a sign or another input."""
-    return not name.startswith((SPEED, ROOM, posture.FORM, posture.MOTION, posture.BODY))
+    return not (name in TIMBRE or name.startswith((SPEED, ROOM, posture.FORM, posture.MOTION, posture.BODY)))
 
 
 def inputs_behind(name: str) -> str:
@@ -102,9 +109,10 @@ def in_words(name: str) -> str:
 
 def _describe_track(track: Track, start: float, end: float) -> Window:
     rows = track.sampled(start, end)
-    names, plain, joints = _plan(track.names)
+    names, plain, moving, joints = _plan(track.names)
     inputs = rows if plain is None else rows[:, plain]
-    parts = [posture.mean(inputs), SPEED_OVER_STEPS * posture.mean(np.abs(inputs[1:] - inputs[:-1]))]
+    movers = inputs if moving is None else inputs[:, moving]
+    parts = [posture.mean(inputs), SPEED_OVER_STEPS * posture.mean(np.abs(movers[1:] - movers[:-1]))]
     if joints is not None:
         body = posture.features(np.column_stack([rows, np.full(len(rows), np.nan)])[:, joints])
         parts.append(np.full(len(posture.NAMES), np.nan) if body is None else body)
@@ -112,8 +120,8 @@ def _describe_track(track: Track, start: float, end: float) -> Window:
 
 
 @lru_cache(maxsize=256)
-def _plan(names: tuple[str, ...]) -> tuple[tuple[str, ...], list[int] | None, list[int] | None]:
-    """The features' names, the columns of plain inputs if that is not all of them, and those of the joints."""
+def _plan(names: tuple[str, ...]) -> tuple[tuple[str, ...], _Columns, _Columns, _Columns]:
+    """The features' names, and the columns of the plain inputs, of those among them with a speed, and of joints."""
     joints = posture.columns(names)
     known = set(names)
 
@@ -122,8 +130,9 @@ def _plan(names: tuple[str, ...]) -> tuple[tuple[str, ...], list[int] | None, li
 
     plain = [place for place, name in enumerate(names) if not is_joint(name)]
     inputs = [names[place] for place in plain]
-    described = (*inputs, *(SPEED + name for name in inputs), *(posture.NAMES if joints else ()))
-    return described, plain if joints else None, joints
+    moving = [place for place, name in enumerate(inputs) if name not in TIMBRE]
+    described = (*inputs, *(SPEED + inputs[place] for place in moving), *(posture.NAMES if joints else ()))
+    return described, plain if joints else None, moving if len(moving) < len(inputs) else None, joints
 
 
 @lru_cache(maxsize=256)

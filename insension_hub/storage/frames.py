@@ -3,7 +3,7 @@
 import numpy as np
 from msgspec import msgpack
 
-from insension_hub.signals.clips import Clip, Track
+from insension_hub.signals.clips import Clip, Track, merged
 
 _Packed = tuple[float, float, str, list[tuple[str, tuple[str, ...], bytes, bytes]]]
 _decoder = msgpack.Decoder(_Packed)
@@ -19,7 +19,8 @@ def pack(clip: Clip, precision: str) -> bytes:
             (t.times - clip.start).astype("<f4").tobytes(),
             t.values.clip(-largest, largest).astype(precision).tobytes(),
         )
-        for t in clip.tracks
+        for track in clip.tracks
+        for t in _without_blanks(track)
     ]
     return msgpack.encode((float(clip.start), float(clip.end), precision, tracks))
 
@@ -32,4 +33,18 @@ def unpack(raw: bytes) -> Clip:
         tracks.append(
             Track(source, names, at, np.frombuffer(values, precision).astype(np.float32).reshape(len(at), len(names)))
         )
-    return Clip(start, end, tuple(tracks))
+    return merged(start, end, tracks)
+
+
+def _without_blanks(track: Track) -> list[Track]:
+    """Frames that lack all that is ever missing, such as a quiet room's timbre, are kept apart and narrow."""
+    missing = np.isnan(track.values)
+    always = ~missing.any(axis=0)
+    bare = missing[:, ~always].all(axis=1)
+    if bare.all() or not bare.any():
+        return [track]
+    names = tuple(track.names[place] for place in np.flatnonzero(always))
+    return [
+        Track(track.source, track.names, track.times[~bare], track.values[~bare]),
+        Track(track.source, names, track.times[bare], track.values[bare][:, always]),
+    ]
