@@ -97,9 +97,7 @@ def long_nights(clips, random, hours):
             sent = bedroom.messages(samples, ear)
             spent += time.process_time() - began
             called += bool(alerts(sent))
-        print(
-            f"{parts / 6:.1f} h of {name}: {called} of {parts} ten-minute parts call, {spent / parts / 6:.2f}% of a core"
-        )
+        print(f"{parts / 6:.1f} h of {name}: {called} of {parts} parts call, {spent / parts / 6:.2f}% of a core")
 
 
 if __name__ == "__main__":

@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from insension_hub import viewing
+from insension_hub.care import sight
+from insension_hub.care.alerts import FOREMOST
 from insension_hub.care.state import CareState
 from insension_hub.care.switchboard import Ledger, Switchboard
 from insension_hub.messages import wire
@@ -18,6 +20,7 @@ from insension_hub.messages.events import (
     Recalled,
     Resumed,
     RoomMessage,
+    SaidToBeOut,
     Sighting,
     Signals,
 )
@@ -118,8 +121,9 @@ class Household:
 
     def dismiss(self, resident_id: str, now: float) -> None:
         resident = self.residents.pop(resident_id)
-        pushed = ((alert.id, action) for alert in resident.state.alerts.pressing() for action in alert.called.values())
-        self._deliver(resident_id, [Clear(*each) for each in pushed], now)
+        pushed = ((alert, action) for alert in resident.state.alerts.pressing() for action in alert.called.values())
+        self._deliver(resident_id, [Clear(a.id, action, a.showings.get(action, 0)) for a, action in pushed], now)
+        self.switchboard.unseen.pop(resident_id, None)
         resident.room.leave(resident_id)
         self._standbys.pop(resident_id, None)
         self._devices.forget(resident_id, now)
@@ -177,6 +181,8 @@ class Household:
                 self._tell_roommates(resident, event, now)
         elif isinstance(event, Sighting | Recalled):
             self._tell_room(resident.room, event, now)
+        elif isinstance(event, AlertAnswered) and event.answer == "away":
+            self._say_they_are_out(resident, event, now)
         else:
             self._turn(resident, event, now)
 
@@ -194,6 +200,15 @@ class Household:
         if text not in self._warned and len(self._warned) < _MOST_WARNINGS:
             self._warned[text] = now
             self._warn(text)
+
+    def _say_they_are_out(self, resident: Resident, answer: AlertAnswered, now: float) -> None:
+        """The alert that was answered named everyone who went out of sight with her."""
+        was_out = resident.state.sight.phase is sight.Phase.OUT
+        others = [self.residents[name] for name in self.switchboard.unseen_with(resident.id) if name != resident.id]
+        self._turn(resident, answer, now)
+        if not was_out and resident.state.sight.phase is sight.Phase.OUT:
+            for other in others:
+                self._turn(other, SaidToBeOut(answer.by), now)
 
     def _tell_roommates(self, resident: Resident, signals: Signals, now: float) -> None:
         """A microphone hears the whole room, unless a roommate has her own of the same name."""
@@ -240,7 +255,7 @@ class Household:
         turn, was_standing_in = Turn(resident.id, now, self.locale), standby.is_standing_in
         if has_failed:
             standby.note_failure(turn)
-        if isinstance(event, AlertAnswered) and event.alert == standby.id:
+        if isinstance(event, AlertAnswered) and event.alert in (standby.id, FOREMOST):
             standby.hear(turn, resident.rules, event)
         standby.step(turn, resident.rules)
         if standby.is_standing_in:

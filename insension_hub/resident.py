@@ -150,7 +150,8 @@ class Resident:
         if answer and answer.counts and answer.closes and answer.subject.startswith(dependencies.SOURCE):
             self._forget_if_undeclared(answer.subject.partition("/")[2])
         attention.hear(event, rules, turn)
-        room.update(turn, attention.chosen[0] if attention.chosen else None)
+        seems_asleep = self.observer.seems_asleep(turn)
+        room.update(turn, attention.chosen[0] if attention.chosen else None, seems_asleep=seems_asleep)
         attention.follow(room.situation, event, rules, turn)
         seems = self.observer.assess(turn, rules, attention, room)
         timing = rules.timings[room.situation]

@@ -25,6 +25,7 @@ def view_of(resident: Resident, now: float) -> ResidentView[Rules]:
         rules,
         seems=resident.status.shown,
         watched=attention.watched_since is not None,
+        recent_alerts=tuple(alert.id for alert in state.alerts.kept),
         is_out=state.sight.phase is sight.Phase.OUT,
         paused_until=attention.paused_until and attention.paused_until + offset,
         chosen_situation=attention.chosen and (attention.chosen[0], attention.chosen[1] + offset),
@@ -34,7 +35,9 @@ def view_of(resident: Resident, now: float) -> ResidentView[Rules]:
         responses=_responses(resident, scene),
         strengths=taught | resident.observer.signals.strengths(),
         inputs=resident.observer.signals.inputs(),
-        known_signs=tuple(dict.fromkeys((*recogniser.models.signs, *reported, *vocabulary.SIGNS))),
+        known_signs=tuple(
+            dict.fromkeys((*recogniser.models.signs, *rules.reading_signs, *reported, *vocabulary.SIGNS))
+        ),
         unreported_signs=tuple(dependencies.unreported(rules, known, recogniser.models.signs, {*rules.signs})),
         sources=_sources(resident, scene, now),
         faults={cause: fault.message for cause, fault in state.faults.active.items()},
@@ -105,4 +108,5 @@ def _learning(resident: Resident) -> views.LearningView:
         tuple(map(models.trust.counts, resident.rules.passport)),
         views.ResponseView(False, *resident.reasoner.record_of(UNTREATED)),
         tuple(resident.state.likes.in_words(resident.state.runs.keys)),
+        models.spellings,
     )

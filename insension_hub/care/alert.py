@@ -52,6 +52,9 @@ class Alert:
     alarms: int = 0
     called: dict[str, str] = field(default_factory=dict)
     """The carers called so far, and how each is reached."""
+    showings: dict[str, int] = field(default_factory=dict)
+    cleared: list[str] = field(default_factory=list)
+    """The phones that it has been taken off since their last push."""
     unreachable: list[str] = field(default_factory=list)
     rounds: int = 0
     told_at: float | None = None

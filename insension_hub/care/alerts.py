@@ -64,9 +64,9 @@ class Alerts:
         ours, claimed, resident = {}, [], scene.turn.resident
         for concern in concerns:
             if concern.shared_as and may_tell(scene, concern):
-                first = next((carer for carer in ladder.on_duty(scene, concern.kind) if carer.is_a_person), None)
-                claimed.append(topic := f"{concern.shared_as} {first.reached_by if first else ''}")
-                if not scene.switchboard.claim(topic, resident, scene.now, concern.claim_lasts):
+                claimed.append(topic := f"{concern.shared_as} {ladder.first_phone(scene, concern.kind)}")
+                is_first = scene.switchboard.claim(topic, resident, scene.now, concern.claim_lasts)
+                if not (is_first or concern.is_her_own):
                     continue
             ours[concern.subject] = concern
         scene.switchboard.give_up_claims(resident, keeping=claimed)

@@ -1,6 +1,6 @@
 """What needs a person right now, read off the stages before the alerts."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from insension_hub.care import dependencies, episodes, sight
@@ -10,8 +10,12 @@ from insension_hub.care.helping import Attempt
 from insension_hub.care.requests import Request
 from insension_hub.care.scene import DISTRESS, NOT_SEEN, REQUEST, SETTLE_S, Scene
 from insension_hub.care.sight import Sight
-from insension_hub.messages.phrases import Phrase, joined, verbatim
+from insension_hub.messages.phrases import Phrase, joined, phrase, verbatim
 from insension_hub.messages.words import HOUR, AlertKind
+from insension_hub.recognition.sounds import is_heard
+
+GIVE_WAY_S = 0.1
+"""A roommate whose camera shows that the sound is hers may be about to call."""
 
 
 @dataclass(slots=True)
@@ -41,6 +45,8 @@ class Concern:
     """The subject of another alert that tells of this too."""
     shared_as: str | None = None
     """Residents with the same word here and the same first carer make one alert."""
+    is_her_own: bool = False
+    """Her alert may stand for a roommate's, and a roommate's never stands for hers."""
     claim_lasts: float | None = None
     only_to: str | None = None
 
@@ -58,10 +64,11 @@ def distress(scene: Scene, episode: Episode, attempt: Attempt, *, has_failed: bo
         found_before=attempt.found_before,
         told_when_observing=attempt.response is not None,
     )
+    _say_whose(scene, concern, urgent=bool(episode.alarms))
     if episode.alarms:
         concern.kind, concern.told_when_observing = "urgent", True
         return concern
-    concern.offer, concern.text = attempt.offer, verbatim(attempt.asks) if attempt.asks else None
+    concern.offer, concern.text = attempt.offer, verbatim(attempt.asks) if attempt.asks else concern.text
     not_calm = episode.phase in (episodes.Phase.DISTRESSED, episodes.Phase.OUT_OF_SIGHT)
     unaided = attempt.response is None or has_failed or episode.is_third
     overdue = not_calm and (unaided or scene.turn.wait_until(attempt.at + scene.timing.try_for))
@@ -70,7 +77,27 @@ def distress(scene: Scene, episode: Episode, attempt: Attempt, *, has_failed: bo
         concern.kind = "suggestion"
     else:
         concern.is_due = overdue and not being_done
+    if concern.names and not scene.turn.wait_until(episode.opened + GIVE_WAY_S):
+        concern.is_due = False
+    if concern.kind == "suggestion" or not concern.is_due:
+        concern.shared_as = None
     return concern
+
+
+def _say_whose(scene: Scene, concern: Concern, *, urgent: bool) -> None:
+    """A microphone cannot tell who is calling. A camera that sees her distress too can."""
+    room, by_ear_alone = scene.room.room, is_heard(concern.because)
+    if by_ear_alone and scene.room.others:
+        concern.text = phrase("Others are in the room, so the sound may be theirs.")
+    if len(room.residents) > 1 and any(is_heard([sign]) for sign in concern.because):
+        concern.shared_as, concern.is_her_own = f"{'urgent ' * urgent}sound in {room.name}", not by_ear_alone
+        if by_ear_alone:
+            concern.names = _any_of(rules.name for rules in room.residents.values())
+
+
+def _any_of(names: Iterable[str]) -> Phrase:
+    *others, last = sorted(names)
+    return phrase("{names} or {name}", names=", ".join(others), name=last)
 
 
 def request(scene: Scene, asked: Request, attempt: Attempt, *, has_failed: bool) -> Concern:
@@ -116,12 +143,15 @@ def not_working(scene: Scene, seen: Sight, faults: Faults) -> Iterator[Concern]:
     yield from (concern for concern in concerns if not concern.covered_by)
     if is_lost:
         known = [concern.text for concern in concerns if concern.covered_by and concern.text]
+        together = scene.switchboard.unseen_with(scene.turn.resident)
+        told_by = next(iter(together), scene.turn.resident)
         yield Concern(
             NOT_SEEN,
             seen.losses,
             "not_seen",
             is_dormant=not scene.is_settled and scene.now != seen.since,
             text=joined(known[:2]) if known else None,
-            covered_by=BROKER if BROKER in due else None,
+            names=_any_of(each.name for each in together.values()) if len(together) > 1 else None,
+            covered_by=BROKER if BROKER in due else None if told_by == scene.turn.resident else f"{NOT_SEEN} {told_by}",
         )
     yield from (concern for concern in concerns if concern.covered_by)

@@ -69,7 +69,12 @@ def unreported(rules: Rules, sources: dict[str, Source], taught: Collection[str]
     """Those of these signs that no source is known to report."""
     if any(source.lists for source in sources.values()):
         return []
-    missing = signs.difference(taught, *(_SENSES[sense] for sense in rules.declared_sources.values()))
+    missing = signs.difference(
+        taught,
+        rules.reading_signs,
+        [vocabulary.SEEMS_ASLEEP],
+        *(_SENSES[sense] for sense in rules.declared_sources.values()),
+    )
     if missing:
         missing = missing.difference(*(source.signs for source in sources.values()))
     if rules.frigate:

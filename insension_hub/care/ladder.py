@@ -20,6 +20,10 @@ def on_duty(scene: Scene, kind: AlertKind, *, repeating: bool = False) -> list[C
     return sorted(there, key=lambda carer: carer.name not in in_room)
 
 
+def first_phone(scene: Scene, kind: AlertKind) -> str:
+    return next((carer.reached_by for carer in on_duty(scene, kind) if carer.is_a_person), "")
+
+
 def first_rung(scene: Scene, kind: AlertKind, called: Collection[str]) -> list[Carer]:
     """The first in line, who may have just come in, and whoever has been called before and so hears of the change."""
     ladder = on_duty(scene, kind)

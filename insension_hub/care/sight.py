@@ -1,9 +1,13 @@
 """Whether she is seen enough. Glimpses are not sight."""
 
+import math
 from dataclasses import dataclass, field
 from enum import StrEnum
 
+from insension_hub.care import ladder
 from insension_hub.care.scene import NOT_SEEN, Scene
+from insension_hub.care.switchboard import Unseen
+from insension_hub.messages.events import SaidToBeOut
 from insension_hub.messages.journal import StretchBegan, StretchEnded
 from insension_hub.messages.words import DAY
 
@@ -42,6 +46,7 @@ class Sight:
             self.seen_since = scene.now
         if (phase := self._transition(scene, self.since)) is not self.phase:
             self._enter(scene, phase, self.since)
+        self._tell_switchboard(scene)
 
     def lose_sight(self, at: float) -> None:
         if self.seen_since is not None:
@@ -51,9 +56,19 @@ class Sight:
             (start, end), (later, last) = self.spans[:2]
             self.spans[:2] = [(later - (end - start), last)]
 
+    def _tell_switchboard(self, scene: Scene) -> None:
+        unseen, resident, is_lost = scene.switchboard.unseen, scene.turn.resident, self.phase is Phase.LOST
+        if scene.watched_since is None or self.phase is Phase.OUT or (scene.assessment.seen and not is_lost):
+            unseen.pop(resident, None)
+            return
+        hers = unseen.setdefault(resident, Unseen(scene.rules.name, scene.now))
+        hers.phone = ladder.first_phone(scene, "not_seen")
+        hers.lost_at = min(hers.lost_at, scene.now) if is_lost else math.inf
+
     def _transition(self, scene: Scene, since: float) -> Phase:
         turn, window, answer = scene.turn, scene.timing.not_seen_after, scene.answer
-        if answer and answer.counts and answer.subject == NOT_SEEN and answer.says == "away":
+        is_said = answer and answer.counts and answer.subject == NOT_SEEN and answer.says == "away"
+        if is_said or isinstance(scene.event, SaidToBeOut):
             return Phase.OUT
         if self.phase is Phase.IN_SIGHT:
             if self.seen_since is not None or scene.watched_since is None:
@@ -81,7 +96,7 @@ class Sight:
         if self.phase is Phase.OUT:
             scene.turn.emit(StretchEnded("away", round(min(scene.now - since, LONGEST_OUT_S), 1)))
         if phase is Phase.OUT:
-            scene.turn.emit(StretchBegan("away", by=scene.answer.by if scene.answer else ""))
+            scene.turn.emit(StretchBegan("away", by=getattr(scene.event, "by", "")))
         self.losses += phase is Phase.LOST
         self.phase, self.since, self.spans = phase, scene.now, []
         self.seen_since = None if self.seen_since is None else scene.now

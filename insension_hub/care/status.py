@@ -51,6 +51,9 @@ class Status:
         for name, source in rules.sources.items():
             if source.only_when or f"capture/{name}" in self.retained:
                 self.keep(turn, f"capture/{name}", observer.is_switched_on(name, rules, scene.room))
+            if source.there_when or f"there/{name}" in self.retained:
+                known = bool(source.there_when) and scene.room.can_tell(source.there_when)
+                self.keep(turn, f"there/{name}", scene.room.holds(source.there_when) if known else "unknown")
         playing = any(run.kind == "sound" for run in state.runs.running)
         if rules.sources or playing or "playing" in self.retained:
             self.keep(turn, "playing", playing)

@@ -1,5 +1,6 @@
 """What residents share of carers' phones: their daily pushes, and who tells of what concerns several."""
 
+import math
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 
@@ -8,6 +9,7 @@ from insension_hub.messages.words import DAY
 DAILY_PUSHES = 500
 """The relay's limit for a phone, counted from midnight UTC."""
 KEPT_FOR_URGENT = 150
+TOGETHER_S = 60.0
 
 
 @dataclass(slots=True)
@@ -15,6 +17,15 @@ class Claim:
     resident: str
     until: float | None
     """None for one that lasts until it is given up."""
+
+
+@dataclass(slots=True)
+class Unseen:
+    name: str
+    since: float
+    phone: str = ""
+    """The first that would be called about it."""
+    lost_at: float = math.inf
 
 
 @dataclass
@@ -35,6 +46,19 @@ class Switchboard:
     def __init__(self, ledger: Ledger | None = None) -> None:
         self.ledger = ledger or Ledger()
         self._phones: dict[str, frozenset[str]] = {}
+        self.unseen: dict[str, Unseen] = {}
+        """Each resident keeps her own entry."""
+
+    def unseen_with(self, resident: str) -> dict[str, Unseen]:
+        """She and those who went out of sight with her, and have the same carer. The first to be missed comes first."""
+        if (hers := self.unseen.get(resident)) is None:
+            return {}
+        together = (
+            (name, each)
+            for name, each in self.unseen.items()
+            if each.phone == hers.phone and abs(each.since - hers.since) <= TOGETHER_S
+        )
+        return dict(sorted(together, key=lambda pair: (pair[1].lost_at, pair[0])))
 
     def enrol(self, resident: str, phones: Iterable[str]) -> None:
         self._phones[resident] = frozenset(phones)

@@ -53,6 +53,7 @@ class Teaching:
                 origin,
                 room=room,
                 recognisers=scene.room.room.sources[turn.resident].versions(),
+                written=said.written,
             )
         )
 

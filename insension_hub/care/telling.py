@@ -57,20 +57,25 @@ def call(scene: Scene, alert: Alert, carers: Sequence[Carer], *, loud: bool) -> 
 def push(scene: Scene, alert: Alert, carer: str, action: str, *, loud: bool) -> None:
     turn, name, language = scene.turn, scene.rules.name, scene.turn.locale.language
     alert.called[carer] = action
+    if action in alert.cleared:
+        alert.cleared.remove(action)
+        alert.showings[action] = alert.showings.get(action, 0) + 1
+    showing = alert.showings.get(action, 0)
     # A loud push to an Android phone is followed by a spoken one.
     scene.switchboard.count_push(action, turn.resident, turn.wall, 2 if loud else 1)
     title, message = (
         say(each, language) for each in (pushes.title(alert.kind, alert.names or name), alert.message(name))
     )
     raised_at = alert.raised_at + turn.locale.offset
-    turn.emit(Push(alert.id, carer, action, alert.kind, title, message, _buttons(alert), loud, raised_at))
+    turn.emit(Push(alert.id, carer, action, alert.kind, title, message, _buttons(alert), loud, raised_at, showing))
 
 
 def clear(scene: Scene, alert: Alert, by: str = "") -> None:
     for name, action in alert.called.items():
         # An urgent alert is left with the carer who is on the way, who still has to close it.
         if not (alert.is_open and alert.kind == "urgent" and by and word(name) == word(by)):
-            scene.turn.emit(Clear(alert.id, action))
+            scene.turn.emit(Clear(alert.id, action, alert.showings.get(action, 0)))
+            alert.cleared = list(dict.fromkeys([*alert.cleared, action]))
 
 
 def _buttons(alert: Alert) -> tuple[AlertAnswer, ...]:

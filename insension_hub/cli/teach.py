@@ -2,6 +2,7 @@ import csv
 import sys
 import time
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -13,6 +14,7 @@ from insension_hub.messages.words import FEELINGS, Feeling, spoken, word
 
 if TYPE_CHECKING:
     from insension_hub.annotations.reading import Reading
+    from insension_hub.perception.pictures import Zone
     from insension_hub.signals.clips import Clip
 
 
@@ -61,7 +63,9 @@ def teach(
         # The labels that hold an earlier answer may be the ones that are about to be replaced.
         said = {each.word: each.means for each in store.labels.of(resident) if each.means and not each.sign} | said
     hers = hers.model_copy(update={"words": {**hers.words, **said}})
-    readings = {} if retract else {path: reading.read(path, resident, hers, subject, _watch) for path in files}
+    zones = {camera.zone for camera in hers.cameras.values()}
+    watch = partial(_watch, zone=zones.pop() if len(zones) == 1 else None)
+    readings = {} if retract else {path: reading.read(path, resident, hers, subject, watch) for path in files}
     new = learning.unplaced_words([each.label for found in readings.values() for each in found.taught], hers)
     said |= _ask_what_they_mean(new)
     settings.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -100,7 +104,7 @@ def _ask_what_they_mean(words: list[str]) -> dict[str, Feeling]:
     return answers
 
 
-def _watch(path: Path) -> "Clip | None":
+def _watch(path: Path, zone: "Zone | None") -> "Clip | None":
     from insension_hub.annotations import elan
 
     if not (recordings := elan.linked_media(path) if path.suffix.lower() == ".eaf" else []):
@@ -110,7 +114,7 @@ def _watch(path: Path) -> "Clip | None":
 
     model_files.fetch_on_first_use(warn)
     warn(f"Watching {', '.join(file.name for file, _ in recordings)}")
-    if (seen := files.signals_of(recordings, warn)).empty:
+    if (seen := files.signals_of(recordings, warn, zone)).empty:
         raise HubError(f"{path}: nothing of her was seen or heard in its recordings. `watch --overlay` shows why")
     return seen
 

@@ -31,6 +31,7 @@ def watch(
         str | None, typer.Option(help="Draw what is seen into a video, or a window.", metavar="FILE|window")
     ] = None,
     sound: Annotated[bool, typer.Option(help="Listen too.")] = True,
+    walks: Annotated[bool, typer.Option(help="She walks, so someone seen walking may be she.")] = False,
 ) -> None:
     """Turn a camera, video or sound into signals. Prints a recording or, with --config, publishes.
 
@@ -50,7 +51,7 @@ def watch(
         _publish(config, source, resident, _zone(zone), sound=sound)
     else:
         with suppress(KeyboardInterrupt):
-            _print(str(source), resident or "resident", _zone(zone), overlay, sound=sound)
+            _print(str(source), resident or "resident", _zone(zone), overlay, sound=sound, walks=walks)
 
 
 def _zone(text: str | None) -> "Zone | None":
@@ -118,7 +119,7 @@ def _publish(config: Path, source: str | None, resident: str | None, zone: "Zone
     run_until_stopped(supervise())
 
 
-def _print(source: str, resident: str, zone: "Zone | None", overlay: str | None, *, sound: bool) -> None:
+def _print(source: str, resident: str, zone: "Zone | None", overlay: str | None, *, sound: bool, walks: bool) -> None:
     from insension_hub.messages.effects import PREFIX
     from insension_hub.messages.recording import Line, write_line
     from insension_hub.perception import overlay as drawing
@@ -126,7 +127,7 @@ def _print(source: str, resident: str, zone: "Zone | None", overlay: str | None,
     from insension_hub.perception.senses import Senses, placement
     from insension_hub.perception.streams import is_file
 
-    senses, latest = Senses("camera", "microphone", zone), 0.0
+    senses, latest = Senses("camera", "microphone", zone, walks=walks), 0.0
     for problem in filter(None, (*senses.problems, senses.deafness)):
         warn(str(problem))
     if overlay and is_file(source) and Path(overlay).resolve() == Path(source).resolve():

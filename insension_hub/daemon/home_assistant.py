@@ -26,6 +26,11 @@ READ_AGAIN_S = 60
 _PARALLEL_CALLS = 32
 _WELL_FORMED = re.compile(r"(?!.*__)(?!_)\w+(?<!_)\.(?!_)\w+(?<!_)")
 """One name of another form would have Home Assistant refuse the whole subscription."""
+_ANDROID_PHONES = """
+{% for phone in integration_entities('mobile_app') | map('device_id') | select | unique %}
+{% if (device_attr(phone, 'manufacturer') ~ device_attr(phone, 'model')) is not search('apple|iphone|ipad', true) %}
+notify.{{ ('mobile_app_' ~ device_attr(phone, 'name')) | slugify }}
+{% endif %}{% endfor %}"""
 _MEASURING = ("sensor.", "binary_sensor.", "number.", "climate.", "weather.")
 
 logging.getLogger("homeassistant_api").setLevel(logging.WARNING)
@@ -89,6 +94,11 @@ class HomeAssistantLink(Link):
                 users = await socket.recv_result_list(await socket.send("config/auth/list"))
         entities = {state["entity_id"]: str(state["attributes"].get("friendly_name", "")) for state in states}
         return entities, offered, users
+
+    async def android_phones(self) -> list[str]:
+        """Their notify actions. Home Assistant tells a phone's maker, and not its system."""
+        async with asyncio.timeout(TIMEOUT_S):
+            return (await self.rest.get_rendered_template(_ANDROID_PHONES)).split()
 
     async def call(self, action: str, data: dict[str, Any]) -> None:
         try:

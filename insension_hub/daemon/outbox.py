@@ -45,7 +45,9 @@ def _outdates(new: Outgoing, old: Outgoing) -> bool:
     if isinstance(new, Push | Clear):
         # The two pushes of a test go out side by side.
         both_wanted = isinstance(new, Push) and isinstance(old, Push) and new.kind == "fault" and new.loud != old.loud
-        return isinstance(old, Push | Clear) and old.alert == new.alert and not both_wanted
+        return (
+            isinstance(old, Push | Clear) and (old.alert, old.showing) == (new.alert, new.showing) and not both_wanted
+        )
     return isinstance(new, Act) and isinstance(old, Act) and old.command == new.command
 
 
@@ -122,6 +124,16 @@ class Outbox:
             await self._home.call(*action)
             if isinstance(effect, Push):
                 self._report(parcel.resident, effect, None)
+                await self._speak(self._home, effect)
+
+    async def _speak(self, home: "HomeAssistantLink", push: Push) -> None:
+        """The alarm channel is silent on many Android phones, and a spoken alarm is not."""
+        if push.loud and push.action.startswith("notify.mobile_app_"):
+            try:
+                if push.action in await home.android_phones():
+                    await home.call(push.action, self._phones.spoken(push))
+            except Exception as error:  # noqa: BLE001 - the push itself has left, and must not be sent again
+                log.warning("Could not send the spoken alarm to %s: %r", push.action, error)
 
     def _report(self, resident: str, push: Push, failure: Phrase | None, *, is_the_phones: bool = False) -> None:
         self._driver.tell(resident, PushResult(push.alert, push.carer, push.loud, failure, is_the_phones))

@@ -5,13 +5,14 @@ Only a button's `action` text returns from both Android and iOS, so it carries e
 
 import hmac
 from collections.abc import Callable
+from datetime import datetime
 from typing import Any
 from urllib.parse import quote, unquote
 
 from insension_hub.messages import pushes
 from insension_hub.messages.effects import Clear, Push
 from insension_hub.messages.events import AlertAnswered, Locale
-from insension_hub.messages.phrases import say
+from insension_hub.messages.phrases import phrase, say
 from insension_hub.messages.words import AlertKind
 
 _MARK = "INSENSION"
@@ -19,6 +20,9 @@ _LONGEST_TAG = 64
 """Apple refuses a push with a longer one."""
 _CHANNELS: dict[AlertKind, str] = {"urgent": "alarm_stream", "fault": "INSENSION faults"}
 """An Android channel keeps the importance that it was first given, so each severity has its own."""
+
+_AT_ONCE = {"priority": "high", "ttl": 0}
+"""Without these, Android may hold a push until the screen wakes."""
 
 Action = tuple[str, dict[str, Any]]
 
@@ -31,14 +35,15 @@ class Phones:
 
     def action(self, resident: str, effect: Push | Clear) -> Action | None:
         """The Home Assistant action that shows or clears an alert, if there is one."""
-        tag = f"insension-{effect.alert}"
+        tag = f"insension-{effect.alert}" + f"-{effect.showing}" * bool(effect.showing)
         if len(tag.encode()) > _LONGEST_TAG:
             tag = f"insension-{self._sign(tag)}"
         if isinstance(effect, Clear):
             if not effect.action:
                 return "persistent_notification.dismiss", {"notification_id": tag}
             is_phone = effect.action.startswith("notify.mobile_app_")
-            return (effect.action, {"message": "clear_notification", "data": {"tag": tag}}) if is_phone else None
+            clear = {"message": "clear_notification", "data": {"tag": tag, **_AT_ONCE}}
+            return (effect.action, clear) if is_phone else None
         text = {"title": effect.title, "message": effect.message}
         if not effect.action:
             plain = "".join("\\" + c if c in "\\`*_[]<>!#" else c for c in effect.message)
@@ -46,7 +51,14 @@ class Phones:
         if effect.action.startswith("script."):
             variables = {**text, "kind": effect.kind, "resident": resident, "alert": effect.alert}
             return "script.turn_on", {"entity_id": effect.action, "variables": variables}
+        if effect.raised_at:  # A push may come late.
+            raised = datetime.fromtimestamp(effect.raised_at, self._locale().zone).strftime("%H:%M")
+            text["message"] += " " + say(phrase("Raised at {time}.", time=raised), self._locale().language)
         return effect.action, {**text, "data": {"tag": tag, **self._delivery(resident, effect)}}
+
+    def spoken(self, push: Push) -> dict[str, Any]:
+        """For Android alone. An iPhone would show the word "TTS"."""
+        return {"message": "TTS", "data": {"tts_text": push.message, "media_stream": "alarm_stream_max", **_AT_ONCE}}
 
     def answer(self, action: str, reply: str) -> tuple[str, AlertAnswered] | None:
         """The resident and the answer behind a button, if it is one that this hub offered."""
@@ -72,9 +84,7 @@ class Phones:
             "group": f"insension-{resident}",
             "channel": _CHANNELS.get("urgent" if push.loud else push.kind, "INSENSION alerts"),
             "importance": "default" if push.kind == "fault" and not push.loud else "high",
-            # Without these two, Android may hold a push until the screen wakes.
-            "priority": "high",
-            "ttl": 0,
+            **_AT_ONCE,
             "push": {"interruption-level": "active" if push.kind == "fault" else "time-sensitive"},
         }
         if self.page:

@@ -50,6 +50,8 @@ class Push(Effect, frozen=True):
     loud: bool = False
     """It must sound on a silenced phone."""
     raised_at: float = 0.0
+    showing: int = 0
+    """How often it was taken off this phone before. A clear that comes late must not take a newer push with it."""
 
 
 class Clear(Effect, frozen=True):
@@ -57,6 +59,7 @@ class Clear(Effect, frozen=True):
 
     alert: str
     action: str
+    showing: int = 0
 
 
 class Case(Effect, frozen=True):

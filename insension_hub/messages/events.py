@@ -143,6 +143,12 @@ class Trouble(Event, frozen=True):
     """It is an incident, which is told once and has no end."""
 
 
+class SaidToBeOut(Event, frozen=True):
+    """A carer has answered so for several residents who went out of sight together."""
+
+    by: str = ""
+
+
 class Locale(Event, frozen=True):
     """How the core's steady time maps to the clock on the wall, and the home's units and language."""
 

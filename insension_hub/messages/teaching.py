@@ -18,6 +18,7 @@ class Teach(Event, frozen=True):
     sign: bool = False
     id: str = ""
     by: str = ""
+    written: str = ""
 
 
 class Retract(Event, frozen=True):
@@ -55,6 +56,8 @@ class Label(Effect, frozen=True):
     room: dict[str, float | str] = {}
     recognisers: dict[str, str] = {}
     """The version that each source gave."""
+    written: str = ""
+    """The word as the carer spelled it."""
 
     @property
     def word(self) -> str:

@@ -84,6 +84,7 @@ class LearningView(Struct, frozen=True):
     """For each passport entry: how many labels agree with it, and of how many."""
     untreated: ResponseView = ResponseView()
     likes: tuple[str, ...] = ()
+    spellings: tuple[str, ...] = ()
 
 
 class ResidentView(Struct, Generic[RulesT], frozen=True):
@@ -91,6 +92,8 @@ class ResidentView(Struct, Generic[RulesT], frozen=True):
     rules: RulesT
     seems: StateView = StateView()
     watched: bool = True
+    recent_alerts: tuple[str, ...] = ()
+    """Those whose cause can still be named."""
     is_out: bool = False
     paused_until: float | None = None
     chosen_situation: tuple[str, float] | None = None

@@ -7,13 +7,33 @@ FACE = (
 HEAD = ("head_nod", "head_shake", "head_turn", "head_tilt")
 BODY = (
     *("hand_raised", "both_hands_raised", "arm_raised", "reach", "hand_to_face", "hand_to_mouth", "clap", "rocking"),
-    *("arch_back", "fist", "open_hand", "restless", "still", "out_of_zone"),
+    *("arch_back", "fist", "open_hand", "restless", "still", "out_of_zone", "under_covers"),
 )
 VOICE = ("vocalising", "cry", "laugh", "scream", "groan", "cough", "sneeze", "gasping")
 TIMBRE = tuple(f"timbre_{number}" for number in range(1, 257))
 """Features that say what kind of sound stands out. Each is a mean over a second, which keeps no order of sounds."""
+SEEMS_ASLEEP = "seems_asleep"
 NOT_HERS = "not_hers"
 """A sign that carers teach: this kind of sound is someone else's, or a machine's."""
+UNTESTED = ("arch_back", "clap", "reach", "head_nod")
+"""Rules of thumb that no labelled clip has tested."""
 SIGNS = (*FACE, *HEAD, *BODY, *VOICE)
-COMMON_NAMES = ("light", "objects", "people", "temperature", "time")
+COMMON_NAMES = (
+    "mon",
+    "tue",
+    "wed",
+    "thu",
+    "fri",
+    "sat",
+    "sun",
+    "light",
+    "objects",
+    "people",
+    "temperature",
+    "time",
+    "days",
+    SEEMS_ASLEEP,
+    NOT_HERS,
+    "sound",
+)
 """Other names that the page shows in the reader's language."""

@@ -31,6 +31,7 @@ from insension_hub.messages.words import (
     AlertKind,
     CommandAnswer,
     Feeling,
+    is_spelled,
     number,
     seconds,
     timestamp,
@@ -167,6 +168,7 @@ def _teaching(fields: Fields, arrival: _Arrival, warn: Warner) -> Teach:
         "sign" in fields or vocabulary.NOT_HERS in odds,
         _text(fields, "id"),
         _text(fields, "by"),
+        named.strip() if isinstance(named, str) and is_spelled(named) else "",
     )
 
 

@@ -45,6 +45,11 @@ def spoken(name: str) -> str:
     return name.replace("_", " ")
 
 
+def is_spelled(name: str) -> bool:
+    """Whether a name has a capital or a letter that `word` would lose, as "Fuß an Ohr" has."""
+    return spoken(word(name)) != spoken(name[:1].lower() + name[1:])
+
+
 def number(value: object) -> float | None:
     """The finite number that a value holds or spells, if any."""
     if isinstance(value, bool) or not isinstance(value, int | float | str):

@@ -19,8 +19,11 @@ MOUTH, SHOULDERS, ELBOWS, WRISTS, LITTLE_FINGERS, INDEX_FINGERS = (
     [17, 18],
     [19, 20],
 )
-HIPS, KNEES = [23, 24], [25, 26]
+HIPS, KNEES, ANKLES = [23, 24], [25, 26], [27, 28]
 """Each pair is left, then right."""
+LEGS = [*KNEES, *ANKLES]
+NARROWEST = 0.022
+"""Of the picture. On a blanket or a table's foot, the network's skeleton shrinks to less."""
 _FOLLOWED = np.array([*SHOULDERS, *ELBOWS, *WRISTS])
 _MOVES_WITH = np.array([*_FOLLOWED, *LITTLE_FINGERS, *INDEX_FINGERS]), np.array([0, 1, 2, 3, 4, 5, 4, 5, 4, 5])
 
@@ -77,7 +80,8 @@ class BodyReader:
         points = region.to_picture(raw[:, :2] / self._pose.side)
         world = np.column_stack([world[:, :2] @ rotation(region.angle).T, world[:, 2]])
         visible = (sigmoid(raw[:33, 3]) > 0.6) & picture.contains(points[:33])
-        return Body(picture.t, points[:33], world, visible, _upright(points[33], points[34]))
+        body = Body(picture.t, points[:33], world, visible, _upright(points[33], points[34]))
+        return body if body.span >= NARROWEST * picture.width else None
 
 
 def carried(body: Body, before: Picture, picture: Picture) -> Body:

@@ -27,6 +27,9 @@ class Change:
     def age(self, job: str, t: float) -> float:
         return t - self._seen[job][0] + 0.01 if job in self._seen else math.inf
 
+    def as_marked(self, job: str) -> Image:
+        return self._seen[job][1] if job in self._seen else self.now
+
     def cells(self, job: str) -> Image:
         return (
             pictures.changed_cells(self._seen[job][1], self.now, self._gain)

@@ -40,6 +40,13 @@ class Census:
             name == "person" and score >= MAYBE_A_PERSON and _overlap(box, middle) > 0.3 for box, name, score in found
         )
 
+    def person_in_the_middle(self, rgb: Image, view: Region, mirrored: bool = False) -> tuple[float, Points] | None:
+        """The best score, with its box in shares of the view."""
+        boxes, names, scores = self._detect(view.cut(rgb, self._things.side)[:, :: -1 if mirrored else 1], 1)
+        middle = np.array([[0.35, 0.35], [0.65, 0.65]])
+        found = zip(boxes, names, scores.tolist(), strict=True)
+        return next(((s, box) for box, name, s in found if name == "person" and _overlap(box, middle) > 0.3), None)
+
     def _detect(self, pixels: Image, gain: float) -> tuple[Points, list[str], Points]:
         boxes, kinds, scores, _ = self._things.run(cv2.convertScaleAbs(pixels, alpha=gain))
         names = [self._names[int(kind)] if 0 <= kind < len(self._names) else "" for kind in kinds]

@@ -85,6 +85,7 @@ class Gestures:
         self._shake, self._nod = Swings(9, 1.8), Swings(7, 1.8)
         self._rock = (Swings(0.05, _LONGEST_S), Swings(0.05, _LONGEST_S))
         self._sway = np.zeros(2)
+        self._beat, self._swell = Swings(0.03, _LONGEST_S), 0.0
         self._place: tuple[bool, Points] | None = None
         self._clap = Swings(0.25, 2.0)
         self._motion: deque[tuple[float, float]] = deque()
@@ -97,11 +98,15 @@ class Gestures:
         elapsed, self._t = min(1.0, max(0.0, picture.t - (picture.t if self._t is None else self._t))), picture.t
         if view.out_of_zone:
             return {"signals": {"out_of_zone": 1.0}}
-        if view.body is None and view.face is None:
+        if view.body is None and view.face is None and not view.covered:
             self._motion.clear()
             return {}
         signs = self._moving(picture.t, view.motion) | ({"out_of_zone": 0.0} if zoned else {}) | _hands(picture, view)
+        signs["under_covers"] = view.covered
         message: dict[str, Any] = {}
+        if view.covered:
+            signs["rocking"] = self._rhythm(picture.t, view.motion)
+            message["features"] = {"movement": round(view.motion, 3)}
         if (face := view.face) and face.width >= SMALLEST_PX:
             shown = self.range.scale(_MIX @ face.shapes, elapsed)
             signs |= shown if face.width >= READABLE_PX else {name: shown[name] for name in _COARSE}
@@ -133,6 +138,11 @@ class Gestures:
         return max(
             ramp(swings.count(way, t), 3, 6) * swings.steady for swings, way in zip(self._rock, self._sway, strict=True)
         )
+
+    def _rhythm(self, t: float, motion: float) -> float:
+        """Movement that swells and fades twice in each to and fro."""
+        self._swell += (motion - self._swell) / 2
+        return ramp(self._beat.count(self._swell, t), 6, 12) * self._beat.steady
 
     def _moving(self, t: float, motion: float) -> dict[str, float]:
         self._motion.append((t, motion))

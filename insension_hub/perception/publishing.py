@@ -32,7 +32,7 @@ class Publisher:
     def __init__(self, job: Job) -> None:
         self._job, self._base = job, f"{PREFIX}/{job.resident}"
         self._range_file = job.data_dir / "ranges" / f"{job.resident}.{job.name}.json"
-        self._senses = Senses(job.camera, job.microphone, job.source.zone, _saved(self._range_file))
+        self._senses = Senses(job.camera, job.microphone, job.source.zone, _saved(self._range_file), walks=job.walks)
         self._live = Live(opening.name_of(job), partial(opening.open_feed, job), is_recording=opening.is_recording(job))
         self._told: dict[str, bool] = {}
         self._client = paho.Client(CallbackAPIVersion.VERSION2)
@@ -62,7 +62,7 @@ class Publisher:
         while not (stop.is_set() or self._live.finished):
             for given in self._live.next_due(0.5):
                 if time.monotonic() - sensed > 3 and self._senses.tracker:
-                    self._senses.tracker.reset()
+                    self._senses.tracker.reset(time.monotonic() - sensed)
                 for subtopic, payload in self._senses.sense(given):
                     self._client.publish(f"{self._base}/{subtopic}", encode(payload))
                 sensed = time.monotonic()
@@ -96,13 +96,16 @@ class Publisher:
         if reason.is_failure:
             log.error("The broker refused the connection: %s. Check `mqtt.username` and `mqtt.password`", reason)
         # Its own switch comes first, so that the general one cannot open a camera that should stay shut.
-        client.subscribe([(f"{self._base}/{name}", 1) for name in (f"capture/{self._job.name}", "playing", "capture")])
+        names = (f"capture/{self._job.name}", f"there/{self._job.name}", "playing", "capture")
+        client.subscribe([(f"{self._base}/{name}", 1) for name in names])
 
     def _disconnected(self, *_: Any) -> None:
         self._told.clear()
         self._live.allowed.clear()
 
     def _received(self, _: paho.Client, __: Any, message: paho.MQTTMessage) -> None:
+        if message.topic == f"{self._base}/there/{self._job.name}" and self._senses.tracker:
+            self._senses.tracker.said_to_be_there = {b"true": True, b"false": False}.get(bytes(message.payload))
         told = self._told
         told[message.topic.removeprefix(f"{self._base}/")] = message.payload == b"true"
         allowed = told.get("capture", False) and told.get(f"capture/{self._job.name}", not self._job.source.only_when)

@@ -28,10 +28,12 @@ class Senses:
         microphone: str | None,
         zone: Zone | None,
         saved_range: Mapping[str, list[float]] | None = None,
+        *,
+        walks: bool = False,
     ) -> None:
         """`camera` and `microphone` are the names to report under, or None to do without."""
         self.camera, self.microphone = camera, microphone
-        self.tracker = Tracker(zone) if camera else None
+        self.tracker = Tracker(zone, walks=walks) if camera else None
         self.problems = list(self.tracker.problems) if self.tracker else []
         self.gestures = Gestures(saved_range)
         self.view = View()
@@ -82,5 +84,7 @@ def placement(picture: Picture, view: View) -> Iterator[Phrase]:
         yield phrase("The face is too small to show brows and jaw well. Move the camera closer")
     elif view.body and not view.face:
         yield phrase("The face is not in view. Move the camera to the front")
-    elif not (view.face or view.body or view.out_of_zone):
+    elif view.walkers and not (view.face or view.body or view.covered):
+        yield phrase("The only one in view has been seen walking. If that is the resident, set `walks: true`")
+    elif not (view.face or view.body or view.out_of_zone or view.covered):
         yield phrase("Nobody is in view")

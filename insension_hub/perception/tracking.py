@@ -1,7 +1,7 @@
 """Following the resident through the pictures, and deciding which networks each one needs.
 
-She is the only person in the zone when she is found, and is then followed. With several and no track, or another face
-close to hers, nothing is attributed to her.
+She is the only person in the zone, other than those who walk, when she is found, and is then followed. With several and
+no track, or another face close to hers, nothing is attributed to her.
 """
 
 import math
@@ -21,12 +21,17 @@ from insension_hub.perception.face import Face, FaceReader
 from insension_hub.perception.hands import Hand, HandReader
 from insension_hub.perception.model_files import MissingModelError
 from insension_hub.perception.networks import Detection
-from insension_hub.perception.pictures import Image, Picture, Points, Region, Zone, distance
+from insension_hub.perception.pictures import Image, Picture, Points, Region, Zone, changed_cells, distance
+from insension_hub.perception.place import Place
+from insension_hub.perception.sleeper import SleeperFinder
+from insension_hub.perception.walkers import LYING, Gait, Walkers, lean
 
 TOO_DARK = 12
 POSE_EVERY_S = {"moving": 0.5, "stirring": 2.0, "still": 10.0}
 SEARCH_EVERY_S = {"moving": 0.5, "stirring": 1.0, "still": 5.0}
 CENSUS_EVERY_S = {"moving": 5.0, "stirring": 15.0, "still": 60.0}
+SLEEPER_EVERY_S = {"moving": 5.0, "stirring": 15.0, "still": 120.0}
+THERE_FROM_THE_START_S = 0.7
 DECOY_FOR_S = 10.0
 LOST_AFTER_S = 5.0
 """For this long she is looked for where she was. After that, only someone who is alone in the zone is taken for her."""
@@ -48,6 +53,9 @@ class View:
     company: Company | None = None
     """Set when the room has just been counted."""
     doubt: bool = False
+    covered: bool = False
+    """She is in her place, and only her movement can be seen."""
+    walkers: int = 0
 
 
 def _same_place(one: Region, other: Region) -> bool:
@@ -55,24 +63,34 @@ def _same_place(one: Region, other: Region) -> bool:
 
 
 class Tracker:
-    def __init__(self, zone: Zone | None) -> None:
-        self.zone = zone
+    def __init__(self, zone: Zone | None, *, walks: bool = False) -> None:
+        self.zone, self._walks, self._place = zone, walks, Place(zone)
         self.problems: list[Phrase] = []
         self._bodies = self._optional(BodyReader, phrase("No body signals"))
         self._faces = self._optional(FaceReader, phrase("No face signals"))
         self._hands = self._optional(HandReader, phrase("No hand signals"))
         self._census = self._optional(Census, phrase("No people and objects"))
+        self._sleeper = SleeperFinder(self._census, zone) if self._census and zone else None
+        self._dark_since: float | None = None
+        self.said_to_be_there: bool | None = None
+        """By a bed sensor or a carer."""
+        self._last_said: bool | None = None
         self.reset()
 
-    def reset(self) -> None:
-        """Forget the last picture, as after a gap in the stream."""
+    def reset(self, blind_for: float = 0.0) -> None:
+        """Forget the last picture, as after a gap in the stream. Her place is kept through a short one."""
+        self._place.go_blind(blind_for)
+        self._walkers = Walkers(self._bodies)
+        self._gait: Gait | None = None
+        if self._sleeper:
+            self._sleeper.start_again()
         self._before: Picture | None = None
         self._last_seen: tuple[float, Region] | None = None
         self._body: Body | None = None
         self._vouched: Region | None = None
         self._decoys: list[tuple[float, Region]] = []
         """Where something was taken for a head and was not, and when."""
-        self._turns, self._failures = cycle(_TURNS), 0
+        self._turns, self._failures, self._counted_walkers = cycle(_TURNS), 0, 0
         self._doubt = self._company = self._newcomer = False
         self._lose_her()
 
@@ -80,35 +98,98 @@ class Tracker:
         if self._before is not None and self._before.grey.shape != picture.grey.shape:
             self.reset()
         if picture.brightness < TOO_DARK:
-            self.reset()
+            self._dark_since = picture.t if self._dark_since is None else self._dark_since
+            self.reset(picture.t - self._dark_since)
             return View()
+        self._dark_since = None
         if self._before is None:
-            self._change = Change(picture)
+            self._change, self._began, self._t = Change(picture), picture.t, picture.t
         else:
             self._change.update(picture)
+        elapsed, self._t = min(1.0, max(0.0, picture.t - self._t)), picture.t
         before, change = self._before or picture, self._change
-        stirred = change.cells("frame")
+        stirred, earlier = change.cells("frame"), change.as_marked("frame")
         # The last picture that differed is kept, so that a slow drift adds up until it shows.
         if stirred.any():
             self._before = picture
             change.mark("frame", picture.t)
-        view = View()
+        self._walkers.follow(picture, change)
         self._follow(before, picture, stirred)
         if self._body is None:
             self._search(picture)
+        self._verify_gait(picture)
         self._find_face(picture)
         self._verify(picture)
-        view.company = self._count(picture)
-        if (head := self._head) is None or self._doubt:
-            return replace(view, doubt=self._doubt)
-        self._last_seen = (picture.t, head)
-        if not picture.in_zone(self._body.chest if self._body else head.centre, self.zone):
+        view = View(company=self._count(picture), doubt=self._doubt, walkers=len(self._walkers.in_view))
+        head = self._head
+        if head:
+            self._last_seen = (picture.t, head)
+        if (
+            not head
+            or self._doubt
+            or (self._gait and self._gait.is_in_doubt(self._body, picture.t, has_face=bool(self._face)))
+        ):
+            return self._from_her_place(view, before, picture, elapsed, earlier if stirred.any() else None)
+        in_zone = picture.in_zone(self._body.chest if self._body else head.centre, self.zone)
+        whole = self._body.points if self._body else head.centre + np.array([[-1], [1]]) * head.size
+        if self._body or self._place.box is None:
+            self._place.saw(picture, whole, in_zone=in_zone, lying=bool(self._body and lean(self._body) > LYING))
+        if not in_zone:
             return replace(view, out_of_zone=True)
         if self._hands:
             self._hands.follow(picture, change, self._body, head, covered=bool(self._faces and self._faces.covered))
         hands = list(self._hands.held.values()) if self._hands else []
         motion = share(stirred[self._outline]) if before is not picture else 0.0
         return replace(view, body=self._body, face=self._face, hands=hands, motion=motion)
+
+    def _from_her_place(
+        self, view: View, before: Picture, picture: Picture, elapsed: float, earlier: Image | None
+    ) -> View:
+        """`earlier` is the last thumbnail that differed, if this picture differs from it."""
+        said, last_said, self._last_said = self.said_to_be_there, self._last_said, self.said_to_be_there
+        if said:
+            self._place.assume_her()
+        elif said is False and last_said and self._place.is_in_zone:
+            self._place.forget()
+        if not self._place.holds_her(before, picture, elapsed, stirred=earlier is not None):
+            self._look_for_a_sleeper(picture, earlier)
+            return view
+        if not self._place.is_in_zone:
+            return replace(view, out_of_zone=True)
+        # Whoever is at her bed moves more than she does.
+        if earlier is None or self._head or self._doubt or self._is_attended(picture):
+            return replace(view, covered=not self._doubt)
+        return replace(view, covered=True, motion=self._place.motion(earlier, self._change.now, picture.gain))
+
+    def _verify_gait(self, picture: Picture) -> None:
+        if self._walks or not (self._gait and self._body and self._gait.walks(self._body)):
+            return
+        self._walkers.add(self._body)
+        self._lose_her()
+        self._last_seen, self._newcomer = None, False
+        if not self._place.lying:  # Otherwise the track has slipped from her to someone who leant over her.
+            self._place.forget()
+
+    def _is_attended(self, picture: Picture) -> bool:
+        box = self._place.box
+        shares = (body.points / (picture.width, picture.height) for body in self._walkers.in_view)
+        return box is not None and any(((each >= box[0]) & (each <= box[1])).all(axis=1).any() for each in shares)
+
+    def _look_for_a_sleeper(self, picture: Picture, earlier: Image | None) -> None:
+        sleeper, change = self._sleeper, self._change
+        if not sleeper:
+            return
+        corners = np.reshape(self.zone or (), (2, 2)) * (picture.width, picture.height)
+        zone = change.box(corners, 0)
+        moving = earlier is not None and share(changed_cells(earlier, change.now, picture.gain)[zone]) > 0.03
+        if self._head or self._doubt or self._walkers.in_view or moving:
+            sleeper.start_again()
+        elif change.due("sleeper", picture.t, SLEEPER_EVERY_S, lambda cells: share(cells[zone])) and sleeper.has_enough(
+            picture
+        ):
+            change.mark("sleeper", picture.t)
+            if (found := sleeper.find(picture)) is not None:
+                self._place.saw(picture, found, in_zone=True, lying=True, at_rest=True)
 
     def _optional(self, make: Callable[[], T], loss: Phrase) -> T | None:
         try:
@@ -187,11 +268,14 @@ class Tracker:
         found = [
             each for each in found if all(distance(each.centre, place.centre) > place.size / 2 for place in decoys)
         ]
+        anybody, found = bool(found), [each for each in found if not self._walkers.is_one(each)]
         if self._bodies and (her := self._pick(picture, found, known)):
             self._body = self._bodies.take(picture, her)
             change.mark("pose", picture.t)
+            if self._body and self._walkers.take_back(self._body, picture):
+                self._body = None
         if (
-            not found
+            not (anybody or self._walkers.in_view)
             and self._faces
             and not self._face
             and (her := self._pick(picture, self._faces.find(picture, where), known))
@@ -199,6 +283,8 @@ class Tracker:
             self._faces.take(picture, her)
         # Someone new is taken for her only once the room has been counted.
         self._newcomer = bool(self._head and not known)
+        if self._newcomer and not self._walks:
+            self._gait = Gait(picture.t, arrived=picture.t - self._began > THERE_FROM_THE_START_S)
 
     def _pick(self, picture: Picture, found: list[Detection], known: Region | None) -> Detection | None:
         if known and (self._company or self._face or len(found) > 1):
@@ -243,11 +329,15 @@ class Tracker:
             return max(share(cells), 1e-6 * hers)
 
         newcomer, self._newcomer = self._newcomer, False
-        if not self._census or not (newcomer or change.due("census", picture.t, CENSUS_EVERY_S, beyond_her)):
+        counted, self._counted_walkers = self._counted_walkers, len(self._walkers.in_view)
+        anew = newcomer or counted != self._counted_walkers
+        if not self._census or not (anew or change.due("census", picture.t, CENSUS_EVERY_S, beyond_her)):
             return None
         change.mark("census", picture.t)
         company = self._census.take(picture, self._points, self._head)
         inside = [place for place in company.people if picture.in_zone(place, self.zone)]
+        walking = self._walkers.in_view
+        inside = [p for p in inside if all(distance(p, body.chest) > 2 * body.span for body in walking)]
         if self._head and newcomer and inside:
             self._lose_her()
             self._last_seen, self._doubt, self._company = None, True, True
@@ -258,6 +348,8 @@ class Tracker:
             # One of those in the zone is presumably she.
             self._doubt = len(inside) > 1
             company = replace(company, people=[p for p in company.people if not inside or p is not inside[0]])
+        missed = [body.chest for body in walking][len(company.people) :]
+        company = replace(company, people=[*company.people, *missed])
         self._company = bool(company.people)
         return company
 

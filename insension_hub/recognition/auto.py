@@ -27,7 +27,9 @@ MOST_DIRECTIONS = 32
 KERNEL_WIDTH = 3.0
 BEYOND_DOUBT = 2.0
 NOISE = 0.03
-USUAL_SHARPNESS = 2.5
+USUAL_SHARPNESS = 2.3
+MEASURES_A_WINDOW = 25
+"""With this many, it is half as sure. Measures drift from day to day, and a few examples do not show how far."""
 LEAST_SEEN = 0.15
 """With less than this share of the telling features observed, the model has no opinion."""
 UNMISTAKABLE = 0.8
@@ -130,7 +132,7 @@ def fit(lessons: Lessons) -> Auto:
         coefficients=blend[:labelled].T @ duals,
         scores=blend @ (reach @ duals),
         prior=prior,
-        sharpness=fitted_sharpness(lessons, *held_out),
+        sharpness=fitted_sharpness(lessons, *held_out) / (1 + (~scale.rooted).sum() / labelled / MEASURES_A_WINDOW),
         checked=checked_episodes(lessons, *held_out),
         contrasts=contrasts,
         telling=telling / telling.sum(),

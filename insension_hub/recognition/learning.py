@@ -13,6 +13,7 @@ from insension_hub.messages.words import COMMUNICATIONS, FEELINGS, MINUTE
 from insension_hub.recognition import sounds, trust
 from insension_hub.recognition.models import LEARNERS
 from insension_hub.recognition.protocol import Example, Lessons, Model
+from insension_hub.recognition.scaling import NEAREST_UNFAMILIAR, Scale, squared_distances
 from insension_hub.recognition.trust import Trust
 from insension_hub.rules.resident import Rules
 from insension_hub.signals import features
@@ -21,7 +22,7 @@ from insension_hub.signals.clips import Clip, Floats
 NONE = "none"
 STATES = (*FEELINGS, *COMMUNICATIONS)
 MOST_WINDOWS, MOST_WINDOWS_A_LABEL = 1000, 8
-ORDINARY_WINDOWS = 300
+ORDINARY_WINDOWS, FEWEST_ORDINARY = 300, 5
 ORDINARY_WEIGHT = 8.0
 """At most, all her unlabelled time weighs this many labels. What fills an eighth of her day outweighs one label."""
 MINUTES_A_LABEL = 4.0
@@ -53,6 +54,7 @@ class FittedModels:
     trust: Trust = field(default_factory=Trust)
     liveliness: Floats = field(default_factory=lambda: np.zeros(0))
     """How lively each of her known windows is, in order."""
+    spellings: tuple[str, ...] = ()
 
     @property
     def empty(self) -> bool:
@@ -123,6 +125,7 @@ def learn(material: Material, rules: Rules) -> FittedModels:
         words,
         trust.measure(rules.passport, [example for _, example in states], words),
         np.sort([features.liveliness(window) for window in known]),
+        tuple(dict.fromkeys(label.written for label in all_labels if label.written)),
     )
 
 
@@ -139,6 +142,19 @@ def examples(taught: Sequence[Taught]) -> list[Example]:
         session = label.session or str(label.start // (10 * MINUTE))
         made.append(Example(windows, label.odds, 1 if label.certain else hint_weight[label.word], session=session))
     return made
+
+
+def looks_ordinary(clip: Clip, ordinary: Sequence[Clip]) -> bool:
+    """Whether much of her unmarked time looks the same as this, so that teaching it would call carers for nothing."""
+    windows = [features.describe(each) for each in (clip, *ordinary)]
+    if len(windows) <= FEWEST_ORDINARY or sounds.has_timbre(windows[0]):
+        return False
+    names = tuple(name for name in features.observed_names(windows[:1]) if not name.startswith(features.SPEED))
+    rows = features.matrix(windows, names)
+    points = np.nan_to_num(Scale.of(names, rows)(rows))
+    apart = np.sqrt(squared_distances(points[1:], points))
+    usual = max(float(np.median(apart[:, 1:])), NEAREST_UNFAMILIAR / 3)
+    return bool((apart[:, 0] <= usual).mean() >= 0.3)
 
 
 def meaningless(rules: Rules) -> frozenset[str]:

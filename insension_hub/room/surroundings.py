@@ -10,6 +10,7 @@ from insension_hub.room import frigate
 from insension_hub.room.facts import Fact, Timeline
 from insension_hub.room.room import OBJECT, PERSON, Room
 from insension_hub.rules.conditions import Clause, Clauses, Value
+from insension_hub.rules.days import DAYS
 from insension_hub.rules.resident import Rules
 from insension_hub.rules.values import HOTTEST_ROOM_C, from_fahrenheit
 
@@ -28,7 +29,8 @@ class Surroundings:
         """Everything that holds, by name: readings, `person:…` and `object:…`."""
         self.timeline = Timeline()
         self.situation = situation
-        self.minute_of_day = 0
+        self.minute_of_day = self._weekday = 0
+        self._seems_asleep = False
         self.true_since = true_since
         """For the clauses with `for` that are true now."""
         self._lasted: set[Clause] = set()
@@ -40,13 +42,14 @@ class Surroundings:
         self._lasting = {clause: f"{crc32(repr(clause).encode()):08x}" for clause in lasting}
         self._valid_until, self._revision = -math.inf, -1
 
-    def update(self, turn: Turn, chosen: str | None) -> None:
+    def update(self, turn: Turn, chosen: str | None, *, seems_asleep: bool) -> None:
         """Bring everything up to the turn's time. `chosen` is a situation that a carer has set."""
         if self._revision != self.room.revision or turn.is_past(self._valid_until):
             self._refresh(turn)
         turn.wait_until(self._valid_until)
         local = turn.local_time
         self.minute_of_day = local.hour * 60 + local.minute
+        self._weekday, self._seems_asleep = local.weekday(), seems_asleep
         turn.wake_at_next_minute()
         # Situations may ask how long something has been so, and other conditions how long a situation has.
         self._time_clauses(turn)
@@ -127,8 +130,13 @@ class Surroundings:
     def _true(self, clause: Clause, *, fresh: bool) -> bool:
         if clause.subject == "time":
             return any(hours.contains(self.minute_of_day) for hours in clause.during)
-        if clause.subject == "situation":
-            return _compare(clause, word(self.situation or "none"))
+        if clause.subject == "days":
+            minute = self.minute_of_day
+            days_ago = {minute < hours.start for hours in clause.during if hours.contains(minute)} or {False}
+            return any(DAYS[self._weekday - ago] in clause.values for ago in days_ago)
+        if clause.subject in ("situation", "seems_asleep"):
+            asleep = "on" if self._seems_asleep else "off"
+            return _compare(clause, word(self.situation or "none") if clause.subject == "situation" else asleep)
         if clause.subject in ("people", "objects"):
             return _among(clause, self.people if clause.subject == "people" else self.objects)
         fact = self.readings.get(clause.subject)

@@ -6,10 +6,11 @@ from pydantic import PlainValidator
 
 from insension_hub.messages.phrases import phrase, phrase_of
 from insension_hub.messages.words import number, word
+from insension_hub.rules.days import DAYS, days
 from insension_hub.rules.values import Hours, MistakeError, celsius, duration, hours, listed, suggest
 
 Value = float | str
-BUILT_IN = ("time", "people", "objects", "situation")
+BUILT_IN = ("time", "people", "objects", "situation", "days", "seems_asleep")
 _TESTS = ("is", "not", "below", "above", "for")
 _SWITCHED = {"true": "on", "yes": "on", "false": "off", "no": "off"}
 
@@ -53,7 +54,9 @@ def condition(written: Any) -> Clauses:
             clauses.append(_clause(subject, test, lasting))
         except ValueError as error:
             raise MistakeError(phrase_of(error), subject) from None
-    return tuple(clauses)
+    # A stretch that runs past midnight belongs to the day on which it starts, so the days need to know of it.
+    during = tuple(stretch for clause in clauses for stretch in clause.during)
+    return tuple(clause._replace(during=during) if clause.subject == "days" else clause for clause in clauses)
 
 
 def _clause(subject: str, written: Any, lasting: float) -> Clause:
@@ -67,6 +70,11 @@ def _clause(subject: str, written: Any, lasting: float) -> Clause:
     lasting = max(lasting, duration(test.get("for", 0)))
     if subject == "time":
         return Clause(subject, during=tuple(map(hours, listed(test.get("is")))), lasting=lasting)
+    if subject == "days":
+        chosen = days(test.get("is", list(DAYS))) - days(test.get("not", []))
+        if not chosen or test.keys() & {"below", "above"}:
+            raise ValueError(phrase("should list the days on which it holds, like [mon, tue]"))
+        return Clause(subject, tuple(day for day in DAYS if day in chosen), lasting=lasting)
     below, above = (_bound(test[key]) if key in test else None for key in ("below", "above"))
     if below and above and below.plain <= above.plain and below.celsius <= above.celsius:
         raise ValueError(phrase("can never be both below the one and above the other. Swap the two numbers"))

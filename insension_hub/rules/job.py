@@ -16,6 +16,7 @@ class Job:
     home_assistant: HomeAssistant | None
     data_dir: Path
     in_add_on: bool = False
+    walks: bool = False
 
     @property
     def camera(self) -> str | None:

@@ -5,7 +5,7 @@ from datetime import date, datetime, time, tzinfo
 from functools import cached_property
 from typing import Annotated, Any, Literal, Self, get_args
 
-from pydantic import BeforeValidator, Field, PrivateAttr, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, PrivateAttr, model_validator
 
 from insension_hub.messages.addresses import AmbiguousAddressError
 from insension_hub.messages.phrases import Phrase, phrase, phrase_of
@@ -41,6 +41,7 @@ from insension_hub.rules.values import (
 Meaning = Literal["pleasure", "displeasure", "neutral", "comment", "demand", "protest", "nothing"]
 Sense = Literal["camera", "microphone"]
 MUST_REACH_SOMEONE: tuple[AlertKind, ...] = ("urgent", "displeasure", "not_seen", "fault")
+BODY_STALE_AFTER_S = 5 * MINUTE
 Place = tuple[str | int, ...]
 
 
@@ -158,15 +159,26 @@ class Consent(Part):
         return self.review_by < today
 
 
+def _not_empty(clauses: Clauses) -> Clauses:
+    if not clauses:
+        raise ValueError(phrase("should name what to test, like {temperature: {below: 19}}"))
+    return clauses
+
+
 class Rules(Part):
     name: Annotated[Text, Field(max_length=80)]
     autonomy: Autonomy = "suggest"
     model: Annotated[ModelName, AnyCase] = "auto"
     lives_in: Word | None = None
+    walks: bool = False
     passport: tuple[Entry, ...] = ()
     words: dict[Word, Annotated[Feeling, AnyCase]] = Field(default_factory=dict)
     hints: tuple[Hint, ...] = ()
     room: dict[Word, Sensor] = Field(default_factory=dict)
+    body: dict[Word, Sensor] = Field(default_factory=dict)
+    reading_signs: dict[Word, Annotated[Condition, AfterValidator(_not_empty)]] = Field(
+        default_factory=dict, alias="signs"
+    )
     cameras: dict[SourceName, Camera] = Field(default_factory=dict)
     microphones: dict[SourceName, Microphone] = Field(default_factory=dict)
     frigate: Frigate | None = None
@@ -205,7 +217,12 @@ class Rules(Part):
         return tuple(entry for entry in self.passport if entry.is_distress)
 
     def readings_behind(self, entry: Entry) -> list[str]:
-        return [clause.subject for clause in entry.only_when if clause.subject in self.gauges]
+        behind_signs = (clause for sign in entry.signs for clause in self.reading_signs.get(sign, ()))
+        return [clause.subject for clause in (*entry.only_when, *behind_signs) if clause.subject in self.gauges]
+
+    @cached_property
+    def sensors(self) -> dict[str, Sensor]:
+        return {**self.room, **self.body}
 
     @cached_property
     def sources(self) -> dict[str, Camera]:
@@ -224,6 +241,9 @@ class Rules(Part):
         return {
             name: Gauge(s.topic, s.entity, s.field, s.unit, s.stale_after, None, name == "temperature", frigate)
             for name, s in self.room.items()
+        } | {
+            name: Gauge(s.topic, s.entity, s.field, s.unit, s.stale_after, BODY_STALE_AFTER_S, False, frigate)
+            for name, s in self.body.items()
         }
 
     @cached_property
@@ -233,7 +253,7 @@ class Rules(Part):
 
     @cached_property
     def entities(self) -> frozenset[str]:
-        return self.devices | {sensor.entity for sensor in self.room.values() if sensor.entity}
+        return self.devices | {sensor.entity for sensor in self.sensors.values() if sensor.entity}
 
     @cached_property
     def timings(self) -> dict[str | None, Timing]:
@@ -255,10 +275,11 @@ class Rules(Part):
         return next((written for written in self.situations if word(written) == word(name)), None)
 
     def conditions(self) -> Iterator[tuple[Place, Clauses]]:
+        yield from ((("signs", name), clauses) for name, clauses in self.reading_signs.items())
         for section in ("situations", "passport", "responses", "carers", "hints", "cameras", "microphones"):
             parts = getattr(self, section)
             for key, part in parts.items() if isinstance(parts, dict) else enumerate(parts):
-                for name in ("only_when", "likely_when", "confirmed_by", "in_room_when"):
+                for name in ("only_when", "likely_when", "confirmed_by", "in_room_when", "there_when"):
                     yield (section, key, name), getattr(part, name, ())
                 if isinstance(part, Situation | Hint):
                     yield (section, key, "when"), part.when
@@ -346,16 +367,18 @@ class Rules(Part):
                 raise MistakeError(text, "hints", index, "during")
 
     def _check_conditions(self) -> None:
-        if taken := [name for name in self.room if name in (*BUILT_IN, "for")]:
-            raise MistakeError(
-                phrase("this word has its own meaning in conditions. Choose another name"), "room", taken[0]
-            )
-        subjects = (*self.room, *BUILT_IN)
+        for section, names in (("room", self.room), ("body", self.body)):
+            if taken := [name for name in names if name in (*BUILT_IN, "for")]:
+                text = phrase("this word has its own meaning in conditions. Choose another name")
+                raise MistakeError(text, section, taken[0])
+        if both := self.room.keys() & self.body.keys():
+            raise MistakeError(phrase("a reading under `room` has this name too. Tell them apart"), "body", min(both))
+        subjects = (*self.sensors, *BUILT_IN)
         for place, clauses in self.conditions():
             for clause in clauses:
                 if clause.subject not in subjects:
                     text = phrase(
-                        "`{subject}` is not under `room`. {hint}",
+                        "`{subject}` is not under `room` or `body`. {hint}",
                         subject=clause.subject,
                         hint=suggest(clause.subject, subjects),
                     )

@@ -42,6 +42,8 @@ class Camera(Part):
     verify_ssl: bool = True
     zone: Annotated[tuple[Fraction, Fraction, Fraction, Fraction], AfterValidator(check_zone)] | None = None
     only_when: Condition = ()
+    there_when: Condition = ()
+    """Says whether she is in the zone while the camera cannot tell, as a bed sensor does."""
     sound: bool = False
     remote: bool = False
 
@@ -71,7 +73,7 @@ class Camera(Part):
 class Microphone(Camera):
     @model_validator(mode="after")
     def _has_no_picture(self) -> Self:
-        if self.model_fields_set & {"zone", "sound"} or self.is_entity:
+        if self.model_fields_set & {"zone", "sound", "there_when"} or self.is_entity:
             raise ValueError(
                 phrase("`zone`, `sound` and camera entities are for cameras. Give a stream or alsa:DEVICE")
             )

@@ -84,7 +84,7 @@ class CurrentSignals:
         for name in [name for name, view in self._views.items() if view.until == math.inf]:
             del self._views[name]
 
-    def sees(self, needs: tuple[str, ...], known: int) -> bool:
+    def sees(self, needs: tuple[str, ...], known: int, other_than: str | None = None) -> bool:
         """Whether a needed source, or any if none is named, observes something.
 
         A source that reports only changes proves little by its silence, so it counts when named, or when it is
@@ -93,6 +93,7 @@ class CurrentSignals:
         return any(
             (view.message.signs or view.message.inputs or view.message.listed)
             and (name in needs if needs else view.until < math.inf or known == 1)
+            and name != other_than
             for name, view in self._views.items()
         )
 

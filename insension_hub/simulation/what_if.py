@@ -1,4 +1,4 @@
-"""What other rules would have made of the kept history. It goes by the passport alone."""
+"""What other rules would have made of the kept history, with the signs and models that she has been taught."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import closing
@@ -6,23 +6,32 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from heapq import merge
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
+from insension_hub.care import body
 from insension_hub.messages import journal
 from insension_hub.messages.effects import Act, Effect
 from insension_hub.messages.events import Event, Locale, Recalled, Signals
 from insension_hub.messages.words import MINUTE, PRESENT
+from insension_hub.recognition import learning
+from insension_hub.recognition.learning import FittedModels
+from insension_hub.recognition.protocol import Model
 from insension_hub.reports import happenings
-from insension_hub.rules.resident import Rules
-from insension_hub.signals.clips import Track
+from insension_hub.rules.resident import Entry, Rules
+from insension_hub.signals import features
+from insension_hub.signals.clips import WINDOW_S, Clip, Track
 from insension_hub.signals.current import HOLD_S
+from insension_hub.signals.features import Window
 from insension_hub.simulation.replay import Replay
 from insension_hub.storage import history as kept
 from insension_hub.storage.history import History
 from insension_hub.storage.store import Store
 
 _CALLS = ("urgent", "displeasure", "suggestion", "request")
+GLANCE_S = 15.0
+_LEARNED = Entry.model_validate({"when": "learned distress", "means": "displeasure"})
 _Timed = tuple[float, Event]
 
 
@@ -38,13 +47,12 @@ class Comparison:
 def compare(folder: Path, resident: str, old: Rules, new: Rules, locale: Locale, wall: float) -> Comparison | None:
     start = wall - kept.KEPT_S
     with closing(History(folder)) as history, closing(Store(folder)) as store:
-        signs = {*old.signs, *new.signs}
-        changes = [
-            each
-            for chunk in history.chunks(resident, start, wall)
-            for track in chunk.tracks
-            for each in _changes(track, signs)
-        ]
+        signs = {*old.signs, *new.signs, *_LEARNED.signs}
+        material = store.labels.material(resident, history, new, new.learning_starts(locale.zone))
+        models, changes = learning.learn(material, new), []
+        for chunk in history.chunks(resident, start, wall):
+            tracks = [*(track for track in chunk.tracks if track.source != body.SOURCE), *_as_taught(chunk, models)]
+            changes += [each for track in tracks for each in _changes(track, signs)]
         rooms = [(float(minute.start), Recalled(minute.room)) for minute in history.minutes(resident, start, wall)]
         confirmed = [
             label.end for label in store.labels.of(resident) if label.word == "displeasure" and label.end > start
@@ -54,11 +62,38 @@ def compare(folder: Path, resident: str, old: Rules, new: Rules, locale: Locale,
     if not changes:
         return None
     events = list(merge(sorted(changes, key=lambda each: each[0]), rooms, key=lambda each: each[0]))
-    before, after = (_Rerun(resident, rules, locale, events) for rules in (old, new))
+    before, after = (_Rerun(resident, _for_a_rerun(rules), locale, events) for rules in (old, new))
     missed = {
         episode for at in confirmed if (episode := before.episode_at(at)) is not None and after.episode_at(at) is None
     }
     return Comparison(events[0][0], len(before.alerts), len(after.alerts), len(missed))
+
+
+def _for_a_rerun(rules: Rules) -> Rules:
+    """What her model finds comes as a sign, and her body's readings come from the diary, like the room's."""
+    fields = {name: getattr(rules, name) for name in Rules.model_fields}
+    changed: dict[str, Any] = {"passport": (*rules.passport, _LEARNED), "room": rules.sensors, "body": {}}
+    return Rules.model_construct(**fields | changed)
+
+
+def _as_taught(chunk: Clip, models: FittedModels) -> list[Track]:
+    """What her models make of a minute. It is looked at closely only if a few glances find something."""
+    names = (*models.signs, *_LEARNED.signs)
+    for step in (GLANCE_S, WINDOW_S / 2) if models.signs or models.feelings else ():
+        ends = np.arange(chunk.start + step / 2, max(chunk.end, chunk.start + step), step)
+        windows = [features.describe(chunk.cut(end - WINDOW_S, end)) for end in ends.tolist()]
+        columns = [_finds(model, [name], windows) for name, model in models.signs.items()]
+        distress = ["displeasure", *(word for word, means in models.lexicon.items() if means == "displeasure")]
+        columns.append(_finds(models.feelings, distress, windows) if models.feelings else [False] * len(ends))
+        values = np.array(columns, np.float32).T
+        if not values.any():
+            break
+    return [Track("taught", names, ends, values)] if models.signs or models.feelings else []
+
+
+def _finds(model: Model, words: Sequence[str], windows: Sequence[Window]) -> list[bool]:
+    wanted = np.isin(model.words, words)
+    return [opinion.familiar and float(opinion.odds @ wanted) >= PRESENT for opinion in model.judge(windows)]
 
 
 def _changes(track: Track, signs: set[str]) -> Iterator[_Timed]:

@@ -9,8 +9,9 @@ from aiohttp import web
 from insension_hub.care import dependencies
 from insension_hub.care.faults import TEST
 from insension_hub.messages.phrases import Phrase, joined, phrase
-from insension_hub.messages.words import DAY, spoken
+from insension_hub.messages.words import DAY, MINUTE, spoken
 from insension_hub.reports import happenings
+from insension_hub.reports.happenings import Call
 from insension_hub.web.backend import Choices, LinkState, Resident
 from insension_hub.web.request import PageRequest
 
@@ -44,7 +45,17 @@ async def show(request: PageRequest) -> web.Response:
         )
         for each, last in zip(residents, answers, strict=True)
     ]
-    return request.page("health", hub=hub, sections=sections)
+    return request.page("health", hub=hub, sections=sections, tested=await _test_pushes(request))
+
+
+async def _test_pushes(request: PageRequest) -> list[Call] | None:
+    """What became of the pushes of a test that was just asked for."""
+    if not request["tested"]:
+        return None
+    resident, since = request.resident.id, request.number("at")
+    found = await request.read(lambda store, _: happenings.read(store, resident, since, since + MINUTE))
+    calls = (call for each in found if each.alert_kind == "fault" for call in each.calls)
+    return [call for call in calls if call.carer == request["tested"] and call.at >= since]
 
 
 def unreported(request: PageRequest, resident: Resident, sign: str) -> Phrase:

@@ -97,7 +97,7 @@ def stick_figure(inputs: dict[str, float]) -> dict[str, Any] | None:
 async def act(request: PageRequest) -> web.Response:
     answer: Any = request["answer"]
     shown: Any = request["kind"] if request["kind"] in get_args(AlertKind) else None
-    by, seconds = request.author, max(0.0, request.number("seconds"))
+    by, seconds, asked_at = request.author, max(0.0, request.number("seconds")), request.wall
     if answer in get_args(AlertAnswer):
         request.tell(events.AlertAnswered(request["id"], answer, by, request["was"][:100], shown))
     elif answer in get_args(CommandAnswer):
@@ -110,9 +110,21 @@ async def act(request: PageRequest) -> web.Response:
         request.tell(events.TestAlert(request["id"], by))
     else:
         raise RefusedError(400, OUT_OF_DATE)
-    back = request["back"] if request["back"] in ("everyone", "trends", "health") else "now"
-    return request.go(
-        back.replace("everyone", ""),
-        r=request.resident.id if back in ("now", "trends") else None,
-        sent=answer == "test" or None,
-    )
+    if answer == "test":
+        return request.go("health", r=request.resident.id, tested=request["id"], at=round(asked_at - 0.5, 1))
+    if request["back"] in ("timeline", "handover"):
+        await request.backend.settled()
+    back = request["back"] if request["back"] in ("everyone", "trends", "timeline", "handover") else "now"
+    said = {"said": answer, "of": request["response"], "run": request["id"]} if request["response"] else {}
+    resident = None if back in ("everyone", "handover") else request.resident.id
+    return request.go(back.replace("everyone", ""), r=resident, day=request["day"] or None, **said)
+
+
+async def urgent(request: PageRequest) -> web.Response:
+    """The strip that every view shows while an urgent alert waits for an answer."""
+    waiting = [
+        each
+        for each in request.residents
+        if any(alert.kind == "urgent" and alert.status != "acknowledged" for alert in each.alerts)
+    ]
+    return request.page("urgent", residents=waiting)

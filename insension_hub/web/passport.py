@@ -14,7 +14,7 @@ from insension_hub.messages import vocabulary
 from insension_hub.messages.events import Journalled
 from insension_hub.messages.journal import RulesEdited
 from insension_hub.messages.phrases import Phrase, joined, phrase, phrase_of
-from insension_hub.messages.words import spoken, word
+from insension_hub.messages.words import is_spelled, spoken, word
 from insension_hub.rules import document, editing, folder
 from insension_hub.rules.conditions import BUILT_IN
 from insension_hub.rules.responses import ACTIONS as DRIVEN
@@ -25,6 +25,7 @@ from insension_hub.web.request import PageRequest
 
 _SIGN_FIELDS = ("when", "when_2", "without", "without_2")
 """Signs are picked in the reader's language, and written to the file under the names that sources send."""
+_PREVIEWED = ("passport", "responses", "sensors", "reading_signs")
 _SENSORS = ("sensor", "binary_sensor", "input_boolean", "input_select", "person", "media_player", "device_tracker")
 
 
@@ -67,7 +68,7 @@ class _File:
         elif shape == "named":
             if item and word(title) != word(key) and word(title) in map(word, part):
                 raise HubError(phrase("That name is taken. Choose another."))
-            named = key if word(title) == word(key) else word(title)
+            named = key if word(title) == word(key) else title if is_spelled(title) else word(title)
             part = {named if each == key else each: value for each, value in part.items() if item or each != key}
             part |= {named: item} if item else {}
         values[self.key(name)] = item if shape == "single" else part
@@ -152,7 +153,7 @@ async def save(request: PageRequest) -> web.Response:
     if strange and strange != request["strange"]:
         doubt = joined([health.unreported(request, request.resident, strange), phrase("To keep it, save again.")])
         return await _form(request, file, item, form | {"strange": strange}, doubt)
-    matters = (rules.passport, rules.responses, rules.room) != (old.passport, old.responses, old.room)
+    matters = any(getattr(rules, part) != getattr(old, part) for part in _PREVIEWED)
     if (
         matters
         and not request["confirmed"]
@@ -182,8 +183,9 @@ async def _form(
             entity: name for entity, name in sorted(choices.entities.items()) if entity.partition(".")[0] in domains
         }
 
+    untested = request.say(phrase("Not tested on real clips"))
     pickers = {
-        "signs": {request.name_of(sign): "" for sign in resident.known_signs},
+        "signs": {request.name_of(sign): untested * (sign in vocabulary.UNTESTED) for sign in resident.known_signs},
         "responses": {name: spoken(name) for name in resident.rules.responses},
         "devices": entities(*DRIVEN),
         "sensors": entities(*_SENSORS),
@@ -205,7 +207,7 @@ async def _form(
         fields=fields | {key: request.name_of(fields[key]) for key in _SIGN_FIELDS if fields.get(key)},
         pickers=pickers,
         actions=[("", ""), *((action, request.say(text)) for action, (text, _) in questions.ACTIONS.items())],
-        subjects=[("", ""), *((name, request.name_of(name)) for name in (*resident.rules.room, *BUILT_IN))],
+        subjects=[("", ""), *((name, request.name_of(name)) for name in (*resident.rules.sensors, *BUILT_IN))],
         version=file.version,
         mistake=mistake,
     )

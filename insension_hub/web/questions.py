@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from insension_hub.messages.phrases import Phrase, phrase
-from insension_hub.messages.words import number, word
+from insension_hub.messages.words import is_spelled, number, word
+from insension_hub.rules.days import DAYS, days
 from insension_hub.rules.values import listed
 
 Kind = Literal["text", "number", "date", "signs", "choice", "tick", "condition", "hours", "zone", "secret", "action"]
@@ -34,6 +35,8 @@ class Section:
 
 
 NAME = "_name"
+ITSELF = "_itself"
+"""The key of a question whose answer is the item, and not one of its keys."""
 ACTIONS = {
     # action: what carers call it, and the key of `data` that its setting goes to
     "light.turn_on": (phrase("Set a light (brightness in %)"), "brightness_pct"),
@@ -66,6 +69,11 @@ _SOURCE = Question(
     "source", phrase("Its address, or a camera in Home Assistant"), "secret", picker="cameras", required=True
 )
 
+_WHERE_FROM = (
+    Question("entity", phrase("Which one in Home Assistant?"), picker="sensors"),
+    Question("topic", phrase("Or its MQTT topic"), more=True),
+    Question("field", phrase("The field that holds the value"), more=True),
+)
 _LOGIN = (
     Question("username", phrase("Its user name"), more=True),
     Question("password", phrase("Its password"), "secret", more=True),
@@ -78,6 +86,13 @@ SECTIONS = {
         (
             Question("name", phrase("Name"), required=True),
             Question("autonomy", phrase("What may the hub do?"), "choice", options=AUTONOMY, default="suggest"),
+            Question("walks", phrase("Can walk, so someone seen walking may be this person"), "tick"),
+            Question(
+                "lives_in",
+                phrase("The room's name, if it is shared"),
+                help=phrase("Residents with the same name here share microphones, sensors and devices."),
+                more=True,
+            ),
             Question(
                 "learn_from",
                 phrase("Learn only from this day on"),
@@ -144,9 +159,34 @@ SECTIONS = {
                 help=phrase("Heating needs one named temperature."),
                 required=True,
             ),
-            Question("entity", phrase("Which one in Home Assistant?"), picker="sensors"),
-            Question("topic", phrase("Or its MQTT topic"), more=True),
-            Question("field", phrase("The field that holds the value"), more=True),
+            *_WHERE_FROM,
+        ),
+    ),
+    "body": Section(
+        phrase("Body sensor"),
+        "named",
+        (
+            Question(
+                NAME,
+                phrase("What does it measure?"),
+                help=phrase("Keep the device's own alarm on. The hub does not replace it."),
+                required=True,
+            ),
+            *_WHERE_FROM,
+        ),
+    ),
+    "signs": Section(
+        phrase("Sign from a sensor"),
+        "named",
+        (
+            Question(
+                NAME,
+                phrase("What do you call it?"),
+                help=phrase("Then add it to the passport, to say what it means."),
+                required=True,
+            ),
+            Question(ITSELF, phrase("It shows when"), "condition"),
+            Question("for", phrase("Only if it lasts"), help=phrase("Like 30s or 3m.")),
         ),
     ),
     "cameras": Section(
@@ -158,6 +198,9 @@ SECTIONS = {
             *_LOGIN,
             Question("zone", phrase("Which part of the picture holds the bed or chair?"), "zone"),
             Question("sound", phrase("Listen with it too"), "tick"),
+            Question(
+                "there_when", phrase("Known to be there when"), "condition", phrase("Such as a bed sensor."), more=True
+            ),
             _ONLY_WHEN,
         ),
     ),
@@ -197,6 +240,8 @@ SECTIONS = {
 def shown(question: Question, item: Mapping[str, Any]) -> dict[str, str] | None:
     """The form's fields for what is written. None if it is more than the form can show."""
     key, value = question.key, item.get(question.key)
+    if key == ITSELF:
+        value = {subject: test for subject, test in item.items() if subject != "for"}
     match question.kind:
         case "signs":
             signs = [] if value is None else [str(sign) for sign in listed(value)]
@@ -226,6 +271,10 @@ def _shown_condition(question: Question, written: Any) -> dict[str, str] | None:
     key = question.key
     if not written:
         return {}
+    if question.kind == "hours" and "days" in written:
+        rest = _shown_condition(question, {subject: test for subject, test in written.items() if subject != "days"})
+        ticked = None if isinstance(written["days"], dict) else {f"{key}_{day}": "on" for day in days(written["days"])}
+        return None if rest is None or ticked is None else rest | ticked
     (subject, test), *more = written.items()
     (how, value), *further = test.items() if isinstance(test, dict) else [("is", test)]
     if more or further or isinstance(value, list) or how not in ("is", "not", "below", "above"):
@@ -246,8 +295,10 @@ def answered(section: Section, item: Mapping[str, Any], form: Mapping[str, str])
             continue
         if (values := _values(question, item, fields)) == _values(question, item, before):
             continue
+        if question.key == ITSELF:
+            result, values = {key: value for key, value in result.items() if key == "for"}, values[ITSELF] or {}
         for key, value in values.items():
-            if value in ("", None, [], {}, False):
+            if value is False or value in ("", None, [], {}):
                 result.pop(key, None)
             else:
                 result[key] = value
@@ -259,13 +310,15 @@ def _values(question: Question, item: Mapping[str, Any], fields: Mapping[str, st
     first, second = fields.get(key, ""), fields.get(f"{key}_2", "")
     match question.kind:
         case "signs":
-            signs = [word(sign) for sign in (first, second) if sign]
+            signs = [sign if is_spelled(sign) else word(sign) for sign in (first, second) if sign]
             return {key: signs[0] if len(signs) == 1 else signs}
         case "condition":
             how, value = fields.get(f"{key}_how", "is"), _plain(fields.get(f"{key}_value", ""))
             return {key: first and {first: value if how == "is" else {how: value}}}
         case "hours":
-            return {key: (first or second) and {"time": f"{first}-{second}"}}
+            ticked = [day for day in DAYS if fields.get(f"{key}_{day}")]
+            when = {"days": ticked, "time": (first or second) and f"{first}-{second}"}
+            return {key: {subject: test for subject, test in when.items() if test}}
         case "zone":
             edges = [(number(fields.get(f"{key}_{n}")) or 0) / 100 for n in range(4)]
             return {key: None if edges == [0, 0, 1, 1] else edges}

@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import UTC, datetime
 from functools import cached_property
 from typing import Any, TypeVar
 from urllib.parse import urlencode
@@ -14,10 +14,10 @@ import jinja2
 from aiohttp import web
 from babel.dates import format_skeleton
 
-from insension_hub.messages import phrases
+from insension_hub.messages import phrases, vocabulary
 from insension_hub.messages.events import Event
 from insension_hub.messages.phrases import Phrase, phrase, plural
-from insension_hub.messages.words import DAY, HOUR, MINUTE, number, spoken, word
+from insension_hub.messages.words import DAY, HOUR, MINUTE, is_spelled, number, spoken, word
 from insension_hub.storage.history import History
 from insension_hub.storage.store import Store
 from insension_hub.web.access import User
@@ -74,7 +74,27 @@ class PageRequest:
         return phrases.decimal(round(value, places), self.language)
 
     def name_of(self, sign: object) -> str:
-        return self.decimal(sign, 3) if isinstance(sign, float) else self.say(Phrase(spoken(str(sign))))
+        if isinstance(sign, float):
+            return self.decimal(sign, 3)
+        return self.spellings.get(word(str(sign))) or self.say(Phrase(spoken(str(sign))))
+
+    @cached_property
+    def spellings(self) -> dict[str, str]:
+        """Carers' own words as they wrote them, where comparing them has lost a capital or a letter."""
+        found = [
+            (
+                *(sign for entry in each.rules.passport for sign in entry.when),
+                *each.rules.responses,
+                *each.learning.spellings,
+            )
+            for each in self.residents
+        ]
+        return {
+            word(text): text
+            for each in found
+            for text in each
+            if is_spelled(text) and word(text) not in vocabulary.SIGNS
+        }
 
     @cached_property
     def resident_ids(self) -> list[str]:
@@ -100,6 +120,10 @@ class PageRequest:
 
     def local(self, wall: float) -> datetime:
         return datetime.fromtimestamp(wall, self.backend.locale.zone)
+
+    @property
+    def utc_offset(self) -> float:
+        return self.local(self.wall).replace(tzinfo=UTC).timestamp() - self.wall
 
     def clock(self, wall: float) -> str:
         return f"{self.local(wall):%H:%M}"

@@ -8,7 +8,7 @@ from aiohttp import web
 
 from insension_hub.errors import HubError
 from insension_hub.messages.phrases import phrase, phrase_of
-from insension_hub.web import access, data, handover, health, live, passport, teaching, timeline
+from insension_hub.web import access, data, handover, health, live, passport, sounds, teaching, timeline
 from insension_hub.web.access import Doorkeeper
 from insension_hub.web.backend import Backend
 from insension_hub.web.refusals import OUT_OF_DATE, RefusedError
@@ -19,9 +19,13 @@ LARGEST_FORM = 256 * 1024
 ROUTES: tuple[tuple[str, str, View, Who], ...] = (
     ("GET", "", live.everyone, "carer"),
     ("GET", "now", live.now, "carer"),
+    ("GET", "urgent", live.urgent, "carer"),
     ("POST", "act", live.act, "carer"),
     ("GET", "teach", teaching.teach, "carer"),
     ("POST", "teach", teaching.label, "carer"),
+    ("GET", "sounds", sounds.show, "carer"),
+    ("POST", "sounds", sounds.name_group, "carer"),
+    ("POST", "recording", sounds.teach_recording, "carer"),
     ("GET", "timeline", timeline.day, "carer"),
     ("GET", "trends", timeline.trends, "carer"),
     ("GET", "passport", passport.show, "carer"),
@@ -81,7 +85,9 @@ def _guarded(backend: Backend, door: Doorkeeper, view: View, who: Who) -> _Handl
                 raise RefusedError(403, phrase("You are not listed as a carer. Ask a manager to add you."))
             if who == "manager" and not user.manager:
                 raise RefusedError(403, phrase("Only a manager may do this."))
-            if http.method == "POST" and not access.submitted_by(user, request.form.get("token")):
+            if http.method == "POST" and not access.submitted_by(
+                user, request.form.get("token", http.headers.get("X-Token"))
+            ):
                 raise RefusedError(403, OUT_OF_DATE)
             return await view(request)
         except HubError as error:

@@ -1,6 +1,7 @@
 """Teaching from the page: how she is now, a past span, the moments worth asking about, and undo."""
 
-from datetime import date, datetime, time
+import secrets
+from datetime import date, datetime, time, timedelta
 
 from aiohttp import web
 
@@ -9,11 +10,13 @@ from insension_hub.messages import wire
 from insension_hub.messages.effects import Minute
 from insension_hub.messages.phrases import phrase
 from insension_hub.messages.teaching import Label, Place, Retract, Teach
+from insension_hub.messages.vocabulary import NOT_HERS
 from insension_hub.messages.words import COMMUNICATIONS, FEELINGS, HOUR, MINUTE
-from insension_hub.recognition.learning import lexicon, unplaced_words
+from insension_hub.recognition.learning import lexicon, looks_ordinary, unplaced_words
+from insension_hub.storage.history import History
 from insension_hub.web.request import PageRequest
 
-ASKED_AT_MOST = 3
+ASKED_AT_MOST, LISTED = 3, 8
 REMEMBERED_S = 8 * HOUR
 APART_S = 20 * MINUTE
 MOMENT_S = 5.0
@@ -26,7 +29,10 @@ async def teach(request: PageRequest) -> web.Response:
         lambda store, history: (store.labels.of(resident.id), history.minutes(resident.id, wall - REMEMBERED_S, wall))
     )
     words = list(lexicon(labels, resident.rules))
-    checked = resident.learning.checked
+    checked, skipped = resident.learning.checked, max(0, int(request.number("older")))
+    by_carers = [each for each in reversed(labels) if each.origin in ("carer", "false_alarm")]
+    kept = next((each for each in by_carers if each.id == request["kept"]), None)
+    request.spellings.update((each.word, each.written) for each in labels if each.written)
     counts = {
         word: sum(each.word == word and each.certain for each in labels)
         for word in (*FEELINGS, *words, *COMMUNICATIONS)
@@ -36,10 +42,19 @@ async def teach(request: PageRequest) -> web.Response:
         resident=resident,
         words=words,
         unplaced={word: sum(each.word == word for each in labels) for word in unplaced_words(labels, resident.rules)},
-        latest=[each for each in reversed(labels) if each.origin == "carer"][:5],
+        signs=sorted({each.word for each in labels if each.sign} - {NOT_HERS}),
+        kept=kept,
+        looks_ordinary=kept and await request.read(lambda _, history: _looks_ordinary(history, resident.id, kept)),
+        latest=by_carers[skipped : skipped + LISTED],
+        older=skipped + LISTED if len(by_carers) > skipped + LISTED else None,
         moments=worth_asking(minutes, labels),
         known={word: (count, checked.get(word)) for word, count in counts.items() if count or word in FEELINGS},
     )
+
+
+def _looks_ordinary(history: History, resident: str, label: Label) -> bool:
+    ordinary = [clip for clip in history.sample(resident, 100)[0] if clip.end < label.start or clip.start > label.end]
+    return label.word != "neutral" and looks_ordinary(history.clip(resident, label.start, label.end), ordinary)
 
 
 def worth_asking(minutes: list[Minute], labels: list[Label]) -> list[Minute]:
@@ -62,36 +77,55 @@ async def label(request: PageRequest) -> web.Response:
         request.tell(Place(request["place"], means))
         await request.backend.settled()
         return request.go("teach", r=request.resident.id)
-    # The choice of kind is sent with every button, but belongs to the new name alone.
-    kind, named = ("", request["word"]) if request["word"] else (request["kind"], request["new"])
-    if not named:
-        raise HubError(phrase("Give the new word or sign a name."))
-    if not (request["word"] or kind):
-        raise HubError(phrase("Say whether it is a kind of discomfort, enjoyment or calm, or a sign."))
-    said = {
-        "sign" if kind == "sign" else "label": named,
-        "means": kind if kind in FEELINGS else None,
-        "by": request.author,
-    }
-    event = wire.parse("feedback", said | _span(request), request.wall, lambda _: None)
+    said = what_is_said(request) | _span(request) | {"id": f"page-{secrets.token_hex(6)}"}
+    event = wire.parse("feedback", said, request.wall, lambda _: None)
     assert isinstance(event, Teach)
     request.tell(event)
     await request.backend.settled()
-    kept = await request.read(lambda store, _: store.labels.of(request.resident.id)[-1:])
-    if not kept or kept[0].end != event.end:
+    labels = await request.read(lambda store, _: store.labels.of(request.resident.id))
+    if not (kept := next((each for each in labels if each.id == event.id), None)):
         raise HubError(phrase("The hub saw nothing at that time, so there is nothing to learn from."))
-    return request.go("teach", r=request.resident.id, kept=1)
+    for old in labels:
+        if _is_replaced(old, kept):
+            request.tell(Retract(old.id, request.author))
+    await request.backend.settled()
+    if request["day"]:
+        began = request.local(kept.start)
+        return request.go("timeline", r=request.resident.id, day=began.date(), hour=began.hour)
+    return request.go("teach", r=request.resident.id, kept=kept.id)
+
+
+def _is_replaced(old: Label, new: Label) -> bool:
+    """She has one feeling at a time, and may show several signs and say something as well."""
+    kinds = [each.word if each.sign else each.word in COMMUNICATIONS for each in (old, new)]
+    shared = min(old.end, new.end) - max(old.start, new.start)
+    return old is not new and old.origin == "carer" and kinds[0] == kinds[1] and shared > 0.7 * (old.end - old.start)
+
+
+def what_is_said(request: PageRequest) -> dict[str, object]:
+    """As in a `feedback` message. The choice of kind is sent with every button, but belongs to the new name alone."""
+    if request["sign"] or request["word"]:
+        return {"by": request.author} | ({"sign": request["sign"]} if request["sign"] else {"label": request["word"]})
+    if not request["new"]:
+        raise HubError(phrase("Give the new word or sign a name."))
+    if not (kind := request["kind"]):
+        raise HubError(phrase("Say whether it is a kind of discomfort, enjoyment or calm, or a sign."))
+    return {
+        "sign" if kind == "sign" else "label": request["new"],
+        "means": kind if kind in FEELINGS else None,
+        "by": request.author,
+    }
 
 
 def _span(request: PageRequest) -> dict[str, float]:
     if request["at"]:
         return {"from": request.number("at") - MOMENT_S / 2, "to": request.number("at") + MOMENT_S / 2}
     if not request["day"]:
-        return {"from": -MOMENT_S}
+        until = request.number("until", request.wall) if request["new"] else request.wall
+        return {"from": until - MOMENT_S, "to": until}
     try:
         day, zone = date.fromisoformat(request["day"]), request.backend.locale.zone
-        return {
-            key: datetime.combine(day, time.fromisoformat(request[key]), zone).timestamp() for key in ("from", "to")
-        }
+        start, end = (datetime.combine(day, time.fromisoformat(request[key]), zone) for key in ("from", "to"))
+        return {"from": start.timestamp(), "to": (end + timedelta(days=end < start)).timestamp()}
     except ValueError:
         raise HubError(phrase("Give the time at which it began, and the time at which it ended.")) from None

@@ -10,8 +10,9 @@ from typing import Any
 from aiohttp import web
 
 from insension_hub.messages.effects import Minute
+from insension_hub.messages.vocabulary import SEEMS_ASLEEP
 from insension_hub.messages.words import DAY, HOUR, MINUTE
-from insension_hub.reports import happenings
+from insension_hub.reports import happenings, sleep
 from insension_hub.reports.happenings import Happening
 from insension_hub.storage.history import History
 from insension_hub.storage.store import Store
@@ -80,7 +81,8 @@ def _chart(minutes: list[Minute], told: list[Happening], start: float, end: floa
                     round(max(4.0, (1 + len(rest)) * MINUTE * scale), 1),
                 )
 
-    signs = [sign for sign, _ in Counter(sign for minute in minutes for sign in minute.signs).most_common(MOST_ROWS)]
+    counts = Counter(sign for minute in minutes for sign in minute.signs)
+    signs = sorted(counts, key=lambda sign: (sign != SEEMS_ASLEEP, -counts[sign]))[:MOST_ROWS]
     numbers = defaultdict(list)
     for minute in minutes[:: 1 + len(minutes) // 300]:
         for name, value in minute.room.items():
@@ -97,6 +99,12 @@ def _chart(minutes: list[Minute], told: list[Happening], start: float, end: floa
         "states": sorted(runs(state_of), key=lambda run: run[0] == "displeasure"),
         "signs": {sign: list(runs(lambda minute, sign=sign: sign in minute.signs)) for sign in signs},  # type: ignore[misc]
         "lines": lines,
+        "sleep": sleep.of(minutes),
+        "marked": [
+            (round((each.at - start) * scale, 1), round(max(4.0, (each.lasted or 0) * scale), 1))
+            for each in told
+            if each.kind == "label"
+        ],
         "alerts": [round((each.at - start) * scale) for each in told if each.calls and each.at >= start],
         "responses": [round((each.at - start) * scale) for each in told if each.tried and each.at >= start],
         "totals": sum((Counter(minute.seconds) for minute in minutes), Counter[str]()),
@@ -106,6 +114,10 @@ def _chart(minutes: list[Minute], told: list[Happening], start: float, end: floa
 async def trends(request: PageRequest) -> web.Response:
     resident, wall = request.resident, request.wall
     totals = await request.read(lambda store, _: store.totals(resident.id, wall - WEEKS * 7 * DAY, wall, 7 * DAY))
+    labels = await request.read(lambda store, _: store.labels.of(resident.id))
+    marked = Counter[str]()
+    for label in (each for each in labels if each.origin == "carer" and not each.sign and each.end > wall - 7 * DAY):
+        marked[resident.learning.words.get(label.word, label.word)] += 1
     weeks = []
     for number in range(WEEKS):
         seconds = totals.get(number, {})
@@ -115,4 +127,4 @@ async def trends(request: PageRequest) -> web.Response:
         weeks.append({"start": wall - (WEEKS - number) * 7 * DAY, "seen": seen, "rates": rates})
     earlier = [week["rates"] for week in weeks[:-1] if week["rates"]]
     usual = {state: median(rates[state] for rates in earlier) for state in SEEN} if len(earlier) >= 2 else None  # type: ignore[index]
-    return request.page("trends", resident=resident, weeks=weeks, usual=usual)
+    return request.page("trends", resident=resident, weeks=weeks, usual=usual, marked=marked)

@@ -149,6 +149,27 @@ async def test_an_urgent_push_rings_through_waits_for_home_assistant_and_takes_n
     assert [alert["status"] for alert in mqtt.heard("insension/mila/alert")] == ["raised", "acknowledged", "resolved"]
 
 
+async def test_unanswered_crying_becomes_loud_on_both_kinds_of_phone(home, home_hub):
+    carers = "[{name: Sam, notify: mobile_app_sam}, {name: Alex, notify: mobile_app_alex}]"
+    passport = "[{when: cry, means: displeasure}]"
+    home_hub.write(
+        "mila", f"{{name: Mila, passport: {passport}, carers: {carers}, timing: {{dwell: 1, escalate_after: 1}}}}"
+    )
+    await home_hub.start()
+    async with Listener(home.broker.port) as mqtt, mqtt.showing("mila", {"cry": 1}):
+        await until(lambda: all(len(home.sent_to(name)) > 1 for name in ("sam", "alex")) and home.spoken_to("sam"))
+    for name in ("sam", "alex"):
+        first, second = (push["data"] for push in home.sent_to(name)[:2])
+        assert (first["push"]["interruption-level"], second["push"]["interruption-level"]) == (
+            "time-sensitive",
+            "critical",
+        )
+        assert (first["channel"], second["channel"]) == ("INSENSION alerts", "alarm_stream")
+        assert bool(home.spoken_to(name)) == (name == "sam")
+    assert home.spoken_to("sam")[0]["media_stream"] == "alarm_stream_max"
+    assert "Raised at" in home.sent_to("sam")[0]["message"]
+
+
 async def test_the_pause_switch_unknown_phones_scripts_and_check(home, home_hub):
     rules = "name: Mila\npassport: [{when: scream, means: displeasure, urgent: true}]\n"
     carers = "carers: [{name: Typo, notify: mobile_app_samm}, {name: Hall, action: script.wake}]\n"

@@ -25,8 +25,8 @@ from tests.rig.servers import HUB, shared
 
 
 class Watched:
-    def __init__(self, given, zone=None, playing=False):
-        self.senses, self.signs, self.others = Senses("camera", "microphone", zone), [], []
+    def __init__(self, given, zone=None, playing=False, walks=False):
+        self.senses, self.signs, self.others = Senses("camera", "microphone", zone, walks=walks), [], []
         self.senses.ear.playing = playing
         for each in given:
             for subtopic, payload in self.senses.sense(each):
@@ -44,8 +44,9 @@ class Watched:
 
 
 @cache
-def video(name, zone=None):
-    return Watched(open_file(shared(f"data/video/{name}"), sound=False), zone)
+def video(name, zone=None, walks=True):
+    """The people in these clips walk, and are mostly taken for her."""
+    return Watched(open_file(shared(f"data/video/{name}"), sound=False), zone, walks=walks)
 
 
 def frames(name, *span):

@@ -125,8 +125,11 @@ class Home(Process):
             found = await self.api(f"states/{entity}")
             raise AssertionError(f"{entity} is not {state} {attributes}, but {found}") from None
 
+    def spoken_to(self, phone):
+        return [push["data"] for push in self.pushes if push["push_token"] == phone and push["message"] == "TTS"]
+
     def sent_to(self, phone, *, clearing=False):
-        mine = [push for push in self.pushes if push["push_token"] == phone]
+        mine = [push for push in self.pushes if push["push_token"] == phone and push["message"] != "TTS"]
         return [push for push in mine if (push["message"] == "clear_notification") == clearing]
 
     async def tap(self, phone, push, title):
@@ -163,6 +166,7 @@ class Home(Process):
 
         phone = dict.fromkeys(("app_id", "app_name", "app_version", "manufacturer", "model", "os_version"), "1")
         phone |= {"device_id": name, "device_name": name, "os_name": system, "supports_encryption": False}
+        phone["manufacturer"] = "Apple" if system == "iOS" else "Google"
         phone["app_data"] = {"push_token": name, "push_url": f"http://127.0.0.1:{self.relay_port}/"}
         self.webhooks[name] = (await self.api("mobile_app/registrations", phone))["webhook_id"]
         await until(has_action)

@@ -23,11 +23,12 @@ VIEWS = [
     "handover",
     "health",
     "add",
-    *(f"{view}?r=mila" for view in ("now", "teach", "timeline", "trends", "passport", "print", "data")),
+    *(f"{view}?r=mila" for view in ("now", "teach", "sounds", "timeline", "trends", "passport", "print", "data")),
 ]
 VIEWS += ["timeline?r=mila&hour=0", "edit?r=mila&section=about", "edit?r=mila&section=passport&key=5", "now?r=nobody"]
 VIEWS += [
-    f"edit?r=mila&section={section}" for section in ("responses", "room", "cameras", "microphones", "carers", "consent")
+    f"edit?r=mila&section={section}"
+    for section in ("responses", "room", "cameras", "microphones", "carers", "consent", "body", "signs")
 ]
 MARKUP = "<img src=x onerror=alert(1)>{{7*7}}"
 

@@ -98,9 +98,17 @@ class Progress(Stored):
     onsets: list[float] = []
 
 
+class Sleep(Stored):
+    seems_asleep: bool | None = None
+    quiet: float = 0.0
+    stirring: float = 0.0
+    looked_at: float = 0.0
+
+
 class Observed(Stored):
     held: list[Held] = []
     progress: dict[str, Progress] = {}
+    sleep: Sleep = field(default_factory=Sleep)
 
 
 class Cause(Stored):
@@ -316,6 +324,8 @@ class Alert(Stored):
     found_before: str | None = None
     alarms: int = 0
     called: dict[str, str] = {}
+    showings: dict[str, int] = {}
+    cleared: list[str] = []
     unreachable: list[str] = []
     rounds: int = 0
     told_at: float | None = None

@@ -4,8 +4,39 @@
 const STALE_AFTER_MS = 6000;
 const every = Number(document.body.dataset.every);
 let pressed = false;
+let alertsMovedAt = -Infinity;
 addEventListener("pointerdown", () => (pressed = true));
 for (const end of ["pointerup", "pointercancel"]) addEventListener(end, () => setTimeout(() => (pressed = false), 300));
+
+function replaceKeepingTyping(shown, fresh) {
+  const alertOf = (field) => field.form.querySelector("[name=id]")?.value;
+  const order = () => [...document.querySelectorAll(".alert button")].map((button) => alertOf(button) + button.value).join();
+  const typed = [...shown.querySelectorAll("input[name=was]")].map((field) => [alertOf(field), field.value, field === document.activeElement]);
+  const before = order();
+  shown.replaceChildren(...fresh.childNodes);
+  if (before && order() !== before) alertsMovedAt = performance.now();
+  for (const [alert, text, focused] of typed) {
+    const field = [...shown.querySelectorAll("input[name=was]")].find((each) => alertOf(each) === alert);
+    if (field) field.value = text;
+    if (focused) field?.focus();
+  }
+}
+
+async function showInstead(reply) {
+  const fresh = new DOMParser().parseFromString(await reply.text(), "text/html");
+  document.querySelector("main").replaceWith(fresh.querySelector("main"));
+}
+
+// What is taught is the moment of the first tap, and not the seconds spent typing its name.
+function fixMoment(details) {
+  const field = details.closest("form").querySelector("[name=until]");
+  details.ontoggle = () => {
+    const seconds = Math.round(performance.now() / 1000);
+    const clock = (ago) => new Date((Number(field.dataset.local) + seconds - ago) * 1000).toISOString().slice(11, 19);
+    field.value = details.open ? Number(field.dataset.wall) + performance.now() / 1000 : "";
+    details.querySelector("[data-span]").textContent = `${clock(5)} – ${clock(0)}`;
+  };
+}
 
 function keepLive() {
   const last = new Map([...document.querySelectorAll("[data-live]")].map((part) => [part.id, part.innerHTML]));
@@ -22,14 +53,15 @@ function keepLive() {
       if (document.hidden) return;
       const reply = await fetch(location.href, { signal: AbortSignal.timeout(STALE_AFTER_MS) });
       const fresh = new DOMParser().parseFromString(await reply.text(), "text/html");
+      if (reply.status === 401) return location.reload();
       if (!reply.ok || !fresh.querySelector("[data-live]")) return;
       heard = Date.now();
       for (const part of fresh.querySelectorAll("[data-live]")) {
         const shown = document.getElementById(part.id);
-        // Nothing moves under a finger. A changed alert replaces what is being typed, as it matters more.
+        // Nothing moves under a finger.
         if (shown && !pressed && last.get(part.id) !== part.innerHTML) {
           last.set(part.id, part.innerHTML);
-          shown.replaceChildren(...part.childNodes);
+          replaceKeepingTyping(shown, part);
         }
       }
     } catch {
@@ -50,7 +82,8 @@ function markSpans(chart) {
   const share = (event) => Math.min(0.9997, Math.max(0, (event.clientX - chart.getBoundingClientRect().left) / chart.clientWidth));
   const clock = (at) => new Date((Number(chart.dataset.first) + at) * 3600e3).toISOString().slice(11, 19);
   if (chart.dataset.zoom) {
-    chart.onclick = (event) => location.assign(`${chart.dataset.zoom}&hour=${Math.floor(share(event) * 24)}`);
+    const hours = chart.dataset.clock.split(" "); // A day on which the clocks change has 23 or 25.
+    chart.onclick = (event) => location.assign(`${chart.dataset.zoom}&hour=${hours[Math.floor(share(event) * hours.length)]}`);
     return;
   }
   chart.onpointerdown = (down) => {
@@ -85,6 +118,15 @@ async function download(form) {
   Object.assign(document.createElement("a"), { href: URL.createObjectURL(await reply.blob()), download: form.dataset.download }).click();
 }
 
+// The recording is the whole body, so that the hub need not put it in a file.
+async function upload(form, button) {
+  const { token, ...fields } = Object.fromEntries(new FormData(form, button));
+  const headers = { "Content-Type": "application/octet-stream", "X-Token": token };
+  const reply = await fetch(`${form.action}?${new URLSearchParams(fields)}`, { method: "POST", headers, body: form.querySelector("[type=file]").files[0] });
+  if (reply.ok) return location.assign(reply.url);
+  await showInstead(reply);
+}
+
 addEventListener("click", (event) => {
   const wish = event.target.closest("button")?.dataset ?? {};
   if ("print" in wish) print();
@@ -100,17 +142,21 @@ addEventListener("keydown", (event) => {
 });
 
 addEventListener("submit", (event) => {
+  if (event.target.getAttribute("action") === "act") return;
   document.body.classList.add("is-busy");
   const done = () => document.body.classList.remove("is-busy");
   setTimeout(done, 10000);
   if (event.target.dataset.download) {
     event.preventDefault();
     download(event.target).finally(done);
+  } else if ("upload" in event.target.dataset) {
+    event.preventDefault();
+    upload(event.target, event.submitter).finally(done);
   }
 });
 addEventListener("pageshow", () => document.body.classList.remove("is-busy"));
 
 if (every) keepLive();
-for (const [id, enhance] of [["chart", markSpans], ["zone", previewZone]]) {
+for (const [id, enhance] of [["chart", markSpans], ["zone", previewZone], ["moment", fixMoment]]) {
   if (document.getElementById(id)) enhance(document.getElementById(id));
 }
