@@ -1,6 +1,6 @@
 """A frozen view of a resident's core. Nothing outside the core reads it in any other way."""
 
-from insension_hub.care import dependencies, sight
+from insension_hub.care import dependencies, limits, sight
 from insension_hub.care.alert import Alert
 from insension_hub.care.faults import TEST
 from insension_hub.care.scene import Scene
@@ -70,6 +70,7 @@ def _responses(resident: Resident, scene: Scene) -> dict[str, views.ResponseView
             runs.records[key].never is not None,
             *resident.reasoner.record_of(key),
             held_off=None if key in running else chooser.refusal(name),
+            never_runs=limits.why_never(scene, resident.rules.responses[name]),
         )
         for name, key in runs.keys.items()
     }

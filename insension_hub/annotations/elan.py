@@ -1,5 +1,6 @@
 """ELAN's own `.eaf` files."""
 
+import logging
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 from xml.etree import ElementTree
@@ -10,6 +11,8 @@ from insension_hub.errors import HubError
 
 MAX_BYTES = 50 * 1024 * 1024
 MAX_DEPTH = 32
+
+log = logging.getLogger(__name__)
 
 
 class Annotation(Struct, frozen=True):
@@ -62,6 +65,8 @@ def linked_media(path: Path) -> list[tuple[Path, float]]:
         if file := next((place for place in places if place.is_file()), None):
             origin = media.get("TIME_ORIGIN", "0")
             found.append((file, int(origin) / 1000 if origin.isdigit() else 0.0))
+        elif places:
+            log.warning("%s: its recording %s is missing, so the hub cannot watch it", path, places[0].name)
     return found
 
 

@@ -1,7 +1,9 @@
 """Annotations as tables: ELAN's and BORIS's exports, and any table with a start and an end."""
 
+import logging
 import re
 from collections.abc import Iterator
+from itertools import product
 from pathlib import Path
 
 from insension_hub.annotations import sheets
@@ -13,7 +15,10 @@ _START = re.compile(r"(begin|start|onset)(_.*)?")
 _END = re.compile(r"(end|stop|offset)(_.*)?")
 _NO_TIER = re.compile(r"(begin|start|onset|end|stop|offset|duration|file)(_.*)?|")
 _TIME = re.compile(r"\d+(:\d\d){0,2}([.,]\d+)?")
+_KNOWN_TIMES = [re.compile(rf"[a-z]+{rest}") for rest in (r"_\(s\)", r"_time_(hh|ss|msec).*", "", "_time")]
 _TYPE = ("status", "behavior_type")
+
+log = logging.getLogger(__name__)
 
 
 def read(path: Path) -> list[Annotation]:
@@ -35,7 +40,7 @@ def _with_header(sheet: Sheet) -> Iterator[Annotation]:
     if not any(map(_START.fullmatch, keys)):
         yield from _boris_events(sheet)
         return
-    start, end = (next(place for place, key in enumerate(keys) if pattern.fullmatch(key)) for pattern in (_START, _END))
+    start, end = (_column(keys, pattern) for pattern in (_START, _END))
     value = next((key for key in ("behavior", "value", "annotation") if key in keys), None)
     for line, cells in _without_totals(sheet):
         row = dict(zip(keys, map(str.strip, cells), strict=False))
@@ -55,8 +60,18 @@ def _with_header(sheet: Sheet) -> Iterator[Annotation]:
             )
 
 
+def _column(keys: list[str], pattern: re.Pattern[str]) -> int:
+    """The names that BORIS and ELAN give win over a researcher's own, like `Start time` or `Start date`."""
+    places = (place for place, key in enumerate(keys) if pattern.fullmatch(key))
+    return min(places, key=lambda place: [not known.fullmatch(keys[place]) for known in _KNOWN_TIMES])
+
+
 def _without_totals(sheet: Sheet) -> Iterator[sheets.Row]:
-    return ((line, cells) for line, cells in sheet.rows if cells[0].strip().lower() != "total")
+    for line, cells in sheet.rows:
+        if cells[0].strip().lower() == "total":
+            log.warning("%s:%s: skipped the row of totals", sheet.path, line)
+        else:
+            yield line, cells
 
 
 def _time(sheet: Sheet, line: int, key: str, cell: str) -> float:
@@ -99,14 +114,33 @@ def _is_elan_row(cells: list[str]) -> bool:
 
 
 def _elan_rows(sheet: Sheet) -> Iterator[Annotation]:
-    """ELAN's plain export: the tier, the participant, each time in one or more spellings, and the value."""
-    places = [place for place, cell in enumerate(sheet.header[:-1]) if place and _TIME.fullmatch(cell)]
+    """ELAN's plain export: the tier, the participant, each time in one or more spellings, and the value.
 
-    def spelling(place: int) -> tuple[bool, bool]:
-        return ":" in sheet.header[place], sheet.header[place].isdigit()
-
-    start, end = places[0], next((place for place in places[1:] if spelling(place) == spelling(places[0])), places[1])
-    unit = "begin_msec" if all(sheet.header[place].isdigit() for place in (start, end)) else "begin"
+    Empty cells may pad any row, and the participant may be a number, so each row is read by itself.
+    """
     for line, cells in _without_totals(sheet):
-        span = (_time(sheet, line, unit, cells[start]), _time(sheet, line, unit, cells[end]))
-        yield Annotation(cells[0].strip(), *span, cells[places[-1] + 1].strip())
+        tier, *filled = [cell.strip() for cell in cells[:1]] + [cell.strip() for cell in cells[1:] if cell.strip()]
+        if (found := _elan_times(sheet, line, filled)) is None:
+            raise sheet.error(line, "has no start with an end after it. Export it again from ELAN")
+        start, end, rest = found
+        yield Annotation(tier, start, end, next(iter(rest), ""))
+
+
+def _elan_times(sheet: Sheet, line: int, cells: list[str]) -> tuple[float, float, list[str]] | None:
+    """The start, the end and the cells after the times. A duration that fits tells the times from other numbers."""
+    first = next((place for place, cell in enumerate(cells) if _TIME.fullmatch(cell)), len(cells))
+    last = next((place for place in range(first, len(cells)) if not _TIME.fullmatch(cells[place])), len(cells))
+    readings = []
+    for parts, skipped, spellings in product((3, 2), (0, 1), (3, 2, 1)):
+        after = first + skipped + parts * spellings
+        if not last - 1 <= after <= last or (after < last < len(cells)) or (skipped and not cells[first].isdigit()):
+            continue
+        written = cells[first + skipped : after]
+        times = [_time(sheet, line, "begin_msec" if cell.isdigit() else "begin", cell) for cell in written]
+        start, end, *lasted = times[::spellings]
+        agree = all(abs(time - times[place - place % spellings]) < 0.05 for place, time in enumerate(times))
+        if agree and start <= end and all(abs(each - (end - start)) < 0.05 for each in lasted):
+            readings.append((parts, (start, end, cells[after:])))
+    if len({found[:2] for parts, found in readings if parts == readings[0][0]}) > 1:
+        raise sheet.error(line, "it is not clear which numbers are its times. Export it again with the duration")
+    return readings[0][1] if readings else None

@@ -15,7 +15,7 @@ from insension_hub.annotations.elan import Annotation
 from insension_hub.annotations.tables import TableEpisode
 from insension_hub.errors import HubError
 from insension_hub.messages.teaching import LONGEST_SPAN_S, Label
-from insension_hub.messages.words import COMMUNICATIONS, FEELINGS, Feeling, word
+from insension_hub.messages.words import COMMUNICATIONS, DAY, FEELINGS, Feeling, word
 from insension_hub.recognition.learning import Taught
 from insension_hub.rules.resident import Rules
 from insension_hub.signals import features
@@ -73,6 +73,7 @@ def read(path: Path, resident: str, rules: Rules, subject: str | None, watch: Wa
         person = _whose(path, {each.person for each in found}, names, chosen=bool(subject))
         return _from_table(path, [each for each in found if each.person == person and each.label])
     marked = elan.read(path) if is_elan else exports.read(path)
+    _refuse_milliseconds(path, marked)
     person = _whose(path, {each.subject for each in marked} - {""}, names, chosen=bool(subject))
     sessions = defaultdict(list)
     for each in marked:
@@ -85,6 +86,15 @@ def read(path: Path, resident: str, rules: Rules, subject: str | None, watch: Wa
         known = ", ".join((*FEELINGS, *COMMUNICATIONS, *rules.words))
         raise HubError(f"{path}: no annotation names a state ({known}). `teach --list` shows what it holds")
     return reading
+
+
+def _refuse_milliseconds(path: Path, marked: list[Annotation]) -> None:
+    lengths = [each.end - each.start for each in marked if each.end > each.start]
+    if lengths and (max(each.end for each in marked) > 2 * DAY or np.median(lengths) > LONGEST_SPAN_S):
+        raise HubError(
+            f"{path}: its times look like milliseconds, since as seconds they would last hours. "
+            "Give seconds, or end the names of the two columns in `ms`"
+        )
 
 
 def _whose(path: Path, people: set[str], names: list[str], *, chosen: bool) -> str:
@@ -105,7 +115,7 @@ def _label(path: Path, number: int, name: str, clip: Clip, session: str, room: d
         session=f"{path.name} {session}",
         room=room,
     )
-    return Taught(label, clip)
+    return Taught(label, clip.thinned())
 
 
 def _from_table(path: Path, episodes: list[TableEpisode]) -> Reading:
@@ -118,6 +128,19 @@ def _from_table(path: Path, episodes: list[TableEpisode]) -> Reading:
     )
 
 
+class _Spans:
+    """Finds the named spans that overlap a stretch, without going through them all."""
+
+    def __init__(self, spans: list[tuple[str, float, float]]) -> None:
+        self._spans = sorted(spans, key=lambda span: span[1])
+        self._starts, self._ends = (np.array([span[side] for span in self._spans]) for side in (1, 2))
+        self._reached = np.maximum.accumulate(self._ends)
+
+    def between(self, start: float, end: float) -> list[tuple[str, float, float]]:
+        first, last = self._reached.searchsorted(start, "right"), self._starts.searchsorted(end)
+        return [self._spans[place] for place in first + np.flatnonzero(self._ends[first:last] > start)]
+
+
 def _from_session(path: Path, marked: list[Annotation], rules: Rules, reading: Reading, seen: Clip | None) -> None:
     roles: dict[str, list[tuple[str, float, float]]] = {"state": [], "sign": [], "context": [], "text": []}
     for role, name, each in _roles(marked, rules):
@@ -128,13 +151,13 @@ def _from_session(path: Path, marked: list[Annotation], rules: Rules, reading: R
     reading.skipped |= {name for name, _, _ in roles["text"]}
     end = max(each.end for each in marked)
     gaps = _unmarked(sorted(span[1:] for span in roles["state"]), end)
+    signs, contexts = _Spans(roles["sign"]), _Spans(roles["context"])
     for name, start, stop in [*roles["state"], *(("neutral", *gap) for gap in gaps)]:
         stop = min(stop, start + LONGEST_SPAN_S)
-        clip = seen.cut(start, stop) if seen else _drawn(names, roles["sign"], start, stop)
+        clip = seen.cut(start, stop) if seen else _drawn(names, signs.between(start, stop), start, stop)
         if not clip.empty:
-            during = (
-                what.partition("=") for what, first, last in roles["context"] if first <= (start + stop) / 2 < last
-            )
+            middle = (start + stop) / 2
+            during = (what.partition("=") for what, _, _ in contexts.between(middle, middle + 1e-6))
             room: dict[str, float | str] = {tier: value or "on" for tier, _, value in during}
             reading.taught.append(_label(path, len(reading.taught) + 1, name, clip, marked[0].session, room))
             reading.unmarked += name == "neutral" and (start, stop) in gaps

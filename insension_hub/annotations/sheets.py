@@ -16,9 +16,11 @@ from charset_normalizer import from_bytes
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook
 
 from insension_hub.errors import HubError
-from insension_hub.messages.words import word
+from insension_hub.messages.words import number, word
 
 MAX_BYTES = 500 * 1024 * 1024
+ALWAYS_BYTES, MOST_PACKING = 50 * 1024 * 1024, 50
+"""No real table shrinks to less than a fiftieth."""
 SPREADSHEETS = (".xlsx", ".xlsm", ".xls", ".ods")
 _HEADER_WITHIN = 200
 
@@ -55,7 +57,9 @@ def find(path: Path, is_header: Callable[[list[str]], bool], *, headless: bool =
 
 def decimal(cell: str) -> float:
     """A number with a decimal point or a decimal comma."""
-    return float(cell.replace(",", ".").replace("\u2212", "-"))
+    if (value := number(cell)) is None:
+        raise ValueError(cell)
+    return value
 
 
 def seconds(cell: str) -> float:
@@ -73,23 +77,21 @@ def _below(header: list[str], first: list[Row], rows: Iterator[Row]) -> Iterator
 
 
 def _readings(path: Path) -> Iterator[Iterator[Row]]:
-    too_large = HubError(f"{path}: larger than {MAX_BYTES // 2**20} MB unpacked. Split it")
+    most = min(MAX_BYTES, ALWAYS_BYTES + MOST_PACKING * path.stat().st_size)
+    too_large = HubError(f"{path}: larger than {most // 2**20} MB unpacked. Unpack it and split it")
     try:
         if path.suffix.lower() in SPREADSHEETS:
-            if (
-                zipfile.is_zipfile(path)
-                and sum(part.file_size for part in zipfile.ZipFile(path).infolist()) > MAX_BYTES
-            ):
+            if zipfile.is_zipfile(path) and sum(part.file_size for part in zipfile.ZipFile(path).infolist()) > most:
                 raise too_large
             book = CalamineWorkbook.from_path(path)
             for name in book.sheet_names:
                 yield _sheet_rows(book.get_sheet_by_name(name, load_merged_cells=path.suffix.lower() != ".ods"))
             return
         with (gzip.open if path.suffix == ".gz" else open)(path, "rb") as file:
-            raw = file.read(MAX_BYTES + 1)
+            raw = file.read(most + 1)
     except (CalamineError, zipfile.BadZipFile, gzip.BadGzipFile, EOFError, zlib.error) as error:
         raise HubError(f"{path}: cannot be read ({error}). Save it again as CSV or xlsx") from None
-    if len(raw) > MAX_BYTES:
+    if len(raw) > most:
         raise too_large
     if (text := from_bytes(raw, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1).best()) is None:
         raise HubError(f"{path}: this is not a text file. Save it as CSV in UTF-8")

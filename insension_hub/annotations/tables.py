@@ -1,16 +1,17 @@
 """Tables of episodes: `person`, `episode`, `label`, optionally `session` and `t`, and numeric inputs."""
 
+import logging
 from itertools import islice
 from pathlib import Path
 
 import numpy as np
 from msgspec import Struct
 
-from insension_hub.annotations import sheets
+from insension_hub.annotations import sheets, trackers
 from insension_hub.annotations.sheets import Row, Sheet
 from insension_hub.errors import HubError
 from insension_hub.messages.wire import LARGEST_VALUE, MAX_NAMES
-from insension_hub.messages.words import DAY, word
+from insension_hub.messages.words import DAY, PRESENT, word
 from insension_hub.signals.clips import STEP_S, Clip, Floats, Track
 
 SOURCE = "table"
@@ -19,6 +20,8 @@ _REMARKS = ("note", "notes", "remark", "remarks", "comment", "comments")
 _BLANK = ("", "na", "n/a", "#n/a", "nan", "null", "none", "-")
 _SWITCHES = {"true": 1.0, "false": 0.0, "yes": 1.0, "no": 0.0}
 _ROWS_AT_ONCE = 2000
+
+log = logging.getLogger(__name__)
 
 
 class TableEpisode(Struct, frozen=True):
@@ -41,14 +44,21 @@ def read(path: Path, *, labelled: bool) -> list[TableEpisode]:
 
 
 def episodes(sheet: Sheet, *, labelled: bool) -> list[TableEpisode]:
-    keys = sheet.keys
+    keys = trackers.names(sheet)
     if twice := [key for place, key in enumerate(keys[: 2 * MAX_NAMES]) if key and key in keys[:place]]:
         raise sheet.error(1, f"there are two columns named `{twice[0]}`. Rename or remove one")
     if labelled and "label" not in keys:
         raise sheet.error(1, "there is no `label` column to learn from. Add it")
-    numeric = [place for place, key in enumerate(keys) if key and key not in _NAMING + _REMARKS]
-    names = tuple(keys[place] for place in numeric)
-    if not 0 < len(set(names) - {"t"}) <= MAX_NAMES:
+    clock = next((key for key in trackers.TIMES if key in keys), "t")
+    measured = [key for key in keys if key not in (*_NAMING, *trackers.TIMES, "")]
+    skipped = [key for key in measured if key in _REMARKS or trackers.is_bookkeeping(key, sheet.keys)]
+    if skipped:
+        log.warning("%s: nothing is learned from the columns %s", sheet.path, ", ".join(skipped[:10]))
+    proof = [key for key in (trackers.SUCCESS, *trackers.SURENESS) if key in skipped]
+    left_out = {*skipped}
+    names = (*(key for key in measured if key not in left_out), *(key for key in (clock,) if key in keys), *proof)
+    numeric = list(map({key: place for place, key in enumerate(keys)}.__getitem__, names))
+    if not 0 < len(measured) - len(skipped) <= MAX_NAMES:
         raise sheet.error(1, f"expected 1 to {MAX_NAMES} columns of numbers after `person`, `episode` and `label`")
     naming = [keys.index(key) if key in keys else None for key in _NAMING]
     rows: dict[tuple[str, ...], list[int]] = {}
@@ -68,8 +78,10 @@ def episodes(sheet: Sheet, *, labelled: bool) -> list[TableEpisode]:
     if not rows or (labelled and not labels):
         raise sheet.error(1, f"there are no {'labelled ' * labelled}rows below the header")
     values = np.concatenate(blocks)
-    inputs = [place for place, name in enumerate(names) if name != "t"]
-    times = values[:, names.index("t")] if "t" in names else np.full(len(values), np.nan)
+    inputs = list(range(len(measured) - len(skipped)))
+    times = values[:, names.index(clock)].copy() if clock in names else np.full(len(values), np.nan)
+    # A tracker writes zeros for a frame in which it found no face.
+    values[~(values[:, len(names) - len(proof) :] >= PRESENT).all(axis=1)] = np.nan
     table, names = values[:, inputs].astype(np.float32), tuple(names[place] for place in inputs)
     return [
         TableEpisode(key[0], key[1], key[2], labels.get(key, ""), _clip(sheet, key[2], names, times[own], table[own]))

@@ -4,6 +4,7 @@ from insension_hub.care.evidence import Evidence
 from insension_hub.care.scene import Scene
 from insension_hub.care.tally import BOUT_S
 from insension_hub.messages.effects import Minute
+from insension_hub.messages.vocabulary import SEEMS_ASLEEP
 from insension_hub.recognition.assessment import Assessment
 
 AWAY = "away"
@@ -17,7 +18,7 @@ class Diary:
         self._signs: dict[str, None] = {}
         self._showing_since: dict[str, float] = {}
         self._last: tuple[float, str] | None = None
-        self._doubt = (0.0, 0.0)
+        self._doubt, self._woke = (0.0, 0.0), False
 
     def write(self, scene: Scene, seems: Assessment, evidence: Evidence) -> None:
         turn = scene.turn
@@ -31,8 +32,12 @@ class Diary:
         if minute != self._minute:
             if self._minute is not None and self._seconds:
                 seconds = {state: round(min(total, 60), 1) for state, total in self._seconds.items()}
-                turn.emit(Minute(self._minute * 60, seconds, tuple(self._signs), scene.room.holding, *self._doubt))
+                turn.emit(
+                    Minute(self._minute * 60, seconds, tuple(self._signs), scene.room.holding, *self._doubt, self._woke)
+                )
+            self._woke = False
             self._minute, self._seconds, self._signs, self._doubt = minute, {}, {}, (0.0, 0.0)
+        self._woke |= SEEMS_ASLEEP in self._showing_since and seems.signs.get(SEEMS_ASLEEP) is False
         showing = (*(sign for sign, present in seems.signs.items() if present), *filter(seems.shows, seems.grounds))
         self._showing_since = {sign: self._showing_since.get(sign, scene.now) for sign in showing}
         if evidence.is_distress:

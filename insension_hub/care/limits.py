@@ -6,7 +6,7 @@ from insension_hub.care.scene import Scene
 from insension_hub.messages.effects import Call
 from insension_hub.messages.phrases import Phrase, phrase
 from insension_hub.messages.words import DAY, word
-from insension_hub.room import devices
+from insension_hub.room import abilities, devices
 from insension_hub.room.holds import Grip
 from insension_hub.rules.resident import Rules
 from insension_hub.rules.responses import Limits, Response
@@ -121,12 +121,21 @@ def _device_refusal(scene: Scene, response: Response) -> Phrase | None:
     return _unfit(scene, call, names) if call else None
 
 
+def why_never(scene: Scene, response: Response) -> Phrase | None:
+    states, call = scene.devices.states, response.call
+    if call is None or call.entity not in states:
+        return None
+    members = [states[name] for name in scene.devices.members(call.entity) if name in states]
+    return abilities.why_never(call, states[call.entity], members)
+
+
 def _unfit(scene: Scene, call: Call, names: list[str]) -> Phrase | None:
     states = scene.devices.states
     if not all(name in states and states[name].available for name in names):
         return phrase("its device is unavailable")
     current = states[call.entity]
-    if why := devices.why_never(current, [states[name] for name in names[1:]]):
+    members = [states[name] for name in names[1:]]
+    if why := abilities.why_never(call, current, members) or abilities.why_not_now(call, current):
         return why
     wanted = devices.target(devices.plan(call, current, room_limits(scene), scene.turn.locale.fahrenheit))
     # Only what can be read back can be known to be so already.

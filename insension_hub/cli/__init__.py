@@ -1,12 +1,13 @@
 """The command line, one file a command. Each imports what it needs when it runs, so that `--help` is quick."""
 
+import io
 import os
 import sys
 from collections.abc import Callable
 
 import typer
 
-from insension_hub.cli import check, classify, data, demo, evaluate, models, record, replay, run, teach, watch
+from insension_hub.cli import check, classify, data, demo, evaluate, models, record, replay, report, run, teach, watch
 from insension_hub.errors import HubError
 
 app = typer.Typer(
@@ -26,6 +27,7 @@ _COMMANDS: dict[str, Callable[..., None]] = {
     "teach": teach.teach,
     "classify": classify.classify,
     "evaluate": evaluate.evaluate,
+    "report": report.report,
     "export": data.export,
     "import": data.load,
     "remove": data.remove,
@@ -41,6 +43,8 @@ app.add_typer(models.app, name="models")
 def main() -> None:
     # The matrices are small, so a pool of threads for them would only spin and take memory.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")
     try:
         app(prog_name="insension-hub")
     except HubError as error:

@@ -5,9 +5,9 @@ from typing import Annotated
 
 import typer
 
-from insension_hub.cli.common import as_text, good_rules
+from insension_hub.cli.common import good_rules
 from insension_hub.errors import HubError
-from insension_hub.messages.words import ModelName, word
+from insension_hub.messages.words import ModelName, as_text, word
 
 
 def classify(

@@ -33,12 +33,6 @@ def need_camera_extra() -> None:
         raise HubError(NO_CAMERA_EXTRA)
 
 
-def as_text(cell: str) -> str:
-    """A spreadsheet would run a cell that starts like a formula."""
-    formula = cell.startswith(("=", "@")) or (cell.startswith(("+", "-")) and not set(cell).isdisjoint("(|!"))
-    return f"'{cell}" if formula else cell
-
-
 def find_settings(config: Path | None) -> "Settings":
     """The given file, or the add-on's options, or hub.yaml here, or the defaults."""
     from insension_hub.rules.settings import Settings, add_on_settings, load_settings

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from insension_hub.cli.common import OptionalConfig, as_text, find_resident, find_settings, need_camera_extra, warn
+from insension_hub.cli.common import OptionalConfig, find_resident, find_settings, need_camera_extra, warn
 from insension_hub.errors import HubError
-from insension_hub.messages.words import FEELINGS, Feeling, spoken, word
+from insension_hub.messages.words import FEELINGS, Feeling, as_text, spoken, word
 
 if TYPE_CHECKING:
     from insension_hub.annotations.reading import Reading

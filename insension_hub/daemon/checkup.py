@@ -16,7 +16,7 @@ from insension_hub.messages import wire
 from insension_hub.messages.effects import PREFIX
 from insension_hub.messages.events import EntityState, Signals
 from insension_hub.messages.phrases import Phrase
-from insension_hub.room import devices
+from insension_hub.room import abilities, devices
 from insension_hub.rules.job import Job
 from insension_hub.rules.resident import Rules
 from insension_hub.rules.settings import NEEDS_MOSQUITTO, HomeAssistant, Settings
@@ -133,8 +133,11 @@ def _resident(resident: str, rules: Rules, states: dict[str, Any], actions: froz
         device = device_of(entity)
         if not device.available:
             yield Finding("warning", f"{resident}: {entity} is unavailable. Check its power and its integration")
-        if entity in rules.devices and (why := devices.why_never(device, list(map(device_of, device.members)))):
-            yield Finding("error", f"{resident}: {entity} will never run: {why}")
+        members = devices.members(entity, lambda name: device_of(name) if name in states else None)
+        for name, response in rules.responses.items():
+            held = [device_of(member) for member in members if member in states]
+            if (call := response.call) and call.entity == entity and (why := abilities.why_never(call, device, held)):
+                yield Finding("error", f"{resident}: {name} will never run on {entity}: {why}")
     for carer in rules.carers:
         if carer.reached_by not in actions and carer.reached_by not in states:
             text = (

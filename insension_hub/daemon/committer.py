@@ -82,6 +82,7 @@ class Committer:
         self._work.clear()
         batch, self._batch, changed, self._changed = self._batch, Batch(), self._changed, set()
         self._state.now, self._state.offset = self._driver.clock.now(), self._driver.locale.offset
+        self._state.time_zone = getattr(self._driver.locale.zone, "key", self._state.time_zone)
         batch.hub, batch.snapshots = self._state.stored(), batch.snapshots | self._snapshots(changed)
         self._held += batch.parcels
         committing = asyncio.get_running_loop().run_in_executor(self._thread, self._commit, batch)

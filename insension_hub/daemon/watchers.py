@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import os
 import pickle
 import sys
 import time
@@ -46,50 +47,61 @@ def job(settings: Settings, broker: Mqtt, resident: str, name: str, source: Came
 
 
 class Watchers:
+    """One process holds them all, and forks one for each."""
+
     def __init__(self) -> None:
-        self._running: list[tuple[Job, asyncio.Task[None]]] = []
-        self._stopping: set[asyncio.Task[None]] = set()
+        self._wanted: list[Job] = []
+        self._task: asyncio.Task[None] | None = None
+        self._changed = asyncio.Event()
 
     def keep(self, wanted: list[Job]) -> None:
         if wanted and not find_spec("ai_edge_litert"):
             log.error(NO_CAMERA_EXTRA)
             return
-        for old, task in self._running:
-            if old not in wanted:
-                task.cancel()
-                self._stopping.add(task)
-                task.add_done_callback(self._stopping.discard)
-        kept = [(old, task) for old, task in self._running if old in wanted]
-        new = [each for each in wanted if each not in [old for old, _ in kept]]
-        self._running = kept + [(each, asyncio.create_task(_supervise(each), name=each.name)) for each in new]
+        self._wanted = wanted
+        self._changed.set()
+        if wanted and not self._task:
+            self._task = asyncio.create_task(self._supervise(), name="cameras")
 
     async def close(self) -> None:
-        self.keep([])
-        await asyncio.gather(*self._stopping, return_exceptions=True)
+        if self._task:
+            self._task.cancel()
+            await asyncio.gather(self._task, return_exceptions=True)
 
+    async def _supervise(self) -> None:
+        backoff = Backoff(1, 60)
+        while True:
+            began = time.monotonic()
+            status = await self._run_once()
+            if time.monotonic() - began > STEADY_AFTER_S:
+                backoff.succeeded()
+            log.warning("The cameras' process ended with status %s, and is started again", status)
+            await asyncio.sleep(backoff.failed())
 
-async def _supervise(work: Job) -> None:
-    """The job goes in on standard input, which keeps its passwords off the process list.
-
-    The process ends with that pipe.
-    """
-    backoff = Backoff(1, 60)
-    while True:
-        began = time.monotonic()
+    async def _run_once(self) -> int:
         command = (sys.executable, "-m", "insension_hub.perception")
-        process = await asyncio.create_subprocess_exec(*command, stdin=asyncio.subprocess.PIPE, start_new_session=True)
+        # Each thread's own heap would keep tens of megabytes in every camera.
+        environment = os.environ | {"MALLOC_ARENA_MAX": "1"}
+        process = await asyncio.create_subprocess_exec(
+            *command, stdin=asyncio.subprocess.PIPE, start_new_session=True, env=environment
+        )
         assert process.stdin is not None
+        telling = asyncio.create_task(self._tell(process.stdin))
         try:
-            process.stdin.write(pickle.dumps(work))
-            status = await process.wait()
+            return await process.wait()
         finally:
+            telling.cancel()
             process.stdin.close()
             with suppress(TimeoutError):
-                await asyncio.wait_for(process.wait(), 2)
+                await asyncio.wait_for(process.wait(), 5)
             if process.returncode is None:
                 process.kill()
                 await process.wait()
-        if time.monotonic() - began > STEADY_AFTER_S:
-            backoff.succeeded()
-        log.warning("%s: %s ended with status %s, and is started again", work.resident, work.name, status)
-        await asyncio.sleep(backoff.failed())
+
+    async def _tell(self, pipe: asyncio.StreamWriter) -> None:
+        """As `multiprocessing` frames a message."""
+        while True:
+            self._changed.clear()
+            jobs = pickle.dumps(self._wanted)
+            pipe.write(len(jobs).to_bytes(4, "big") + jobs)
+            await self._changed.wait()

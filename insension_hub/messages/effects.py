@@ -86,6 +86,7 @@ class Minute(Effect, frozen=True):
     doubt: float = 0.0
     """How much a label for the moment `doubt_at` would teach, from 0 to 1."""
     doubt_at: float = 0.0
+    woke: bool = False
 
 
 class Warn(Effect, frozen=True):

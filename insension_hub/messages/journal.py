@@ -146,6 +146,17 @@ class LabelRetracted(Entry, frozen=True, tag="label_retracted"):
     label: str
 
 
+class Noted(Entry, frozen=True, tag="noted"):
+    """A diary entry. It replaces any earlier one with its id."""
+
+    id: str
+    note: str
+    start: float
+    end: float
+    text: str = ""
+    removed: bool = False
+
+
 class RulesEdited(Entry, frozen=True, tag="rules_edited"):
     section: str
 
@@ -178,6 +189,7 @@ AnyEntry = (
     | StretchEnded
     | LabelKept
     | LabelRetracted
+    | Noted
     | RulesEdited
     | Exported
     | TestAsked

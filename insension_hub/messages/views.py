@@ -52,6 +52,7 @@ class ResponseView(Struct, frozen=True):
     tried: int = 0
     """Of its latest trials, `calm` were followed by calm."""
     held_off: Phrase | None = None
+    never_runs: Phrase | None = None
 
 
 class SourceView(Struct, frozen=True):

@@ -18,7 +18,10 @@ NOT_HERS = "not_hers"
 UNTESTED = ("arch_back", "clap", "reach", "head_nod")
 """Rules of thumb that no labelled clip has tested."""
 SIGNS = (*FACE, *HEAD, *BODY, *VOICE)
+NOTES = ("seizure", "vomit", "feed", "dose", "bowel_movement", "pain_score")
+"""What the diary offers at first."""
 COMMON_NAMES = (
+    *NOTES,
     "mon",
     "tue",
     "wed",

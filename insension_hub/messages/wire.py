@@ -17,16 +17,19 @@ from insension_hub.messages.events import (
     CommandAnswered,
     Event,
     Health,
+    Journalled,
     Pause,
     SetSituation,
     Sighting,
     Signals,
 )
+from insension_hub.messages.journal import Noted
 from insension_hub.messages.phrases import Phrase, phrase, phrase_of
 from insension_hub.messages.teaching import LATEST, LONGEST_SPAN_S, Place, Retract, Teach
 from insension_hub.messages.words import (
     FEELINGS,
     HOUR,
+    MINUTE,
     AlertAnswer,
     AlertKind,
     CommandAnswer,
@@ -45,6 +48,7 @@ MOST_ADVICE, LONGEST_ADVICE = 10, 300
 LARGEST_VALUE = 1e12
 LAST_SECONDS = 3.0
 """What a label with no span of its own covers."""
+LONGEST_NOTE = 1000
 LONGEST_PAUSE = 2 * HOUR
 LONGEST_SITUATION = 24 * HOUR
 
@@ -128,13 +132,31 @@ def _feedback(fields: Fields, arrival: _Arrival, warn: Warner) -> Event:
         return AlertAnswered(_text(fields, "alert"), _answer(fields, AlertAnswer), by, _text(fields, "was"), shown)
     if "command" in fields:
         return CommandAnswered(_text(fields, "command"), _answer(fields, CommandAnswer), by)
+    if "note" in fields:
+        return _note(fields, arrival)
     if "retract" in fields:
         return Retract(LATEST if fields["retract"] is True else _text(fields, "retract"), by)
     if "word" in fields and (means := _means(fields)):
         return Place(word(_text(fields, "word")), means)
     if fields.keys() & {"label", "hint", "sign"}:
         return _teaching(fields, arrival, warn)
-    raise BadPayloadError(phrase("expected `label`, `hint`, `sign`, `retract`, `alert` or `command`"))
+    raise BadPayloadError(phrase("expected `label`, `hint`, `sign`, `note`, `retract`, `alert` or `command`"))
+
+
+def _note(fields: Fields, arrival: _Arrival) -> Journalled:
+    """With no id of its own it takes one from its kind and second, so that a repeated message makes one note."""
+    kind, text = fields["note"], str(fields.get("text") if fields.get("text") is not None else "")
+    if not (isinstance(kind, str) and _is_name(kind)) or len(text) > LONGEST_NOTE:
+        raise BadPayloadError(
+            phrase('expected a word like {"note": "seizure"}, and a `text` of up to 1,000 characters')
+        )
+    start = _moment(fields, "from", arrival, _moment(fields, "to", arrival, arrival.wall))
+    end = _moment(fields, "to", arrival, start)
+    if not 0 < start <= min(end, arrival.wall + MINUTE) or end > arrival.wall + 24 * HOUR:
+        raise BadPayloadError(phrase("a note must begin in the past, and before it ends"))
+    kind = kind.strip() if is_spelled(kind) else word(kind)
+    own_id, removed = _text(fields, "id") or f"{word(kind)}-{round(start)}", fields.get("remove") is True
+    return Journalled(Noted(own_id, kind, start, end, text, removed, by=_text(fields, "by")))
 
 
 def _teaching(fields: Fields, arrival: _Arrival, warn: Warner) -> Teach:
@@ -259,7 +281,7 @@ def _numbers(key: str, value: Any, low: float, high: float, warn: Warner) -> tup
     return tuple(good), list(good.values())
 
 
-@lru_cache(maxsize=512)
+@lru_cache(maxsize=128)
 def _names(written: tuple[str, ...]) -> tuple[str, ...] | None:
     """Sources repeat their names in every message, so these are checked once."""
     if not all(map(_is_name, written)):

@@ -51,14 +51,19 @@ def is_spelled(name: str) -> bool:
 
 
 def number(value: object) -> float | None:
-    """The finite number that a value holds or spells, if any."""
+    """The finite number that a value holds or spells, if any. A comma is a decimal one."""
     if isinstance(value, bool) or not isinstance(value, int | float | str):
         return None
     try:
-        result = float(value)
+        result = float(value.replace(",", ".").replace("\u2212", "-") if isinstance(value, str) else value)
     except (ValueError, OverflowError):
         return None
     return result if math.isfinite(result) else None
+
+
+def as_text(cell: str) -> str:
+    """A spreadsheet would run a cell that starts like a formula."""
+    return f"'{cell}" if cell.lstrip().startswith(("=", "@", "+", "-")) and number(cell) is None else cell
 
 
 def timestamp(moment: datetime, zone: tzinfo | None) -> float:

@@ -12,7 +12,7 @@ HOP_S = HOP / RATE
 KIN = ("cry", "cry", "hum", "child", "mew", "low")
 """What YAMNet takes a wordless voice for. In an echo it is sure of none of them, and all of them rise together."""
 RIVALS = {"laugh": 0.1, "cough": 0.2, "bird": 0.05, "things": 0.05}
-EVEN = -3.8
+EVEN = -3.87
 """The score at which a moment speaks neither for a call nor against one."""
 MOST_A_SECOND, ENOUGH, MOST, LEAK = 3.0, 1.5, 3.75, 0.02
 NEAR_DB, PEAK_FALLS_DB = 4.0, 0.05

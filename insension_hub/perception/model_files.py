@@ -72,6 +72,17 @@ def read(name: str) -> bytes:
     return content
 
 
+def check(name: str) -> None:
+    """Without holding the file in memory."""
+    try:
+        with (folder() / name).open("rb") as file:
+            if name not in HASHES or hashlib.file_digest(file, "sha256").hexdigest() == HASHES[name]:
+                return
+    except OSError:
+        pass
+    raise MissingModelError(name)
+
+
 def fetch(local: Path | None = None) -> dict[str, str]:
     """Get what is missing, and return why for each file that could not be had."""
     folder().mkdir(parents=True, exist_ok=True)

@@ -6,7 +6,8 @@ import zipfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
+from typing import ClassVar
 
 import cv2
 import numpy as np
@@ -15,6 +16,7 @@ from ai_edge_litert.interpreter import Interpreter
 from insension_hub.perception import model_files
 from insension_hub.perception.model_files import MissingModelError
 from insension_hub.perception.pictures import Image, Picture, Points, Region
+from insension_hub.perception.serving import Client, ServerLostError
 
 
 @contextmanager
@@ -30,57 +32,71 @@ def _quiet() -> Iterator[None]:
         os.close(nothing)
 
 
+Key = tuple[str, str | None, tuple[int, ...]]
+"""A model file, the member of it if it is an archive, and the tensors to give in place of its own outputs."""
+
+
+@cache
+def _loaded(key: Key) -> tuple[Interpreter, int, list[int]]:
+    file, member, outputs = key
+    content = _beside(file, member) if member else model_files.read(file)
+    try:
+        with _quiet():
+            content = model_files.with_outputs(content, outputs) if outputs else content
+            interpreter = Interpreter(model_content=content, num_threads=1)
+            interpreter.allocate_tensors()
+    except (ValueError, RuntimeError):
+        raise MissingModelError(file) from None
+    wanted = [out["index"] for out in interpreter.get_output_details()]
+    return interpreter, interpreter.get_input_details()[0]["index"], wanted
+
+
+def _beside(file: str, member: str) -> bytes:
+    return zipfile.ZipFile(io.BytesIO(model_files.read(file))).read(member)
+
+
+def run_here(key: Key, values: Image | None, scale: float = 1, shift: float = 0) -> list[Image]:
+    """With no values, it gives the shape of the input."""
+    interpreter, given, wanted = _loaded(key)
+    if values is None:
+        return [np.array(interpreter.tensor(given)().shape)]
+    interpreter.tensor(given)()[...] = values if scale == 1 else values * np.float32(scale) + np.float32(shift)
+    interpreter.invoke()
+    return [np.atleast_1d(interpreter.get_tensor(index).squeeze()) for index in wanted]
+
+
 class Network:
     """The file is checked at once. The interpreter is built on first use, since many are never needed."""
 
+    server: ClassVar[Client | None] = None
+
     def __init__(self, file: str, member: str | None = None, outputs: Sequence[int] = ()) -> None:
-        """`outputs` are tensors to give in place of the network's own."""
-        self._file, self._member, self._outputs = file, member, outputs
-        model_files.read(file)
+        self._key: Key = (file, member, tuple(outputs))
+        model_files.check(file)
 
     @cached_property
-    def _loaded(self) -> tuple[Interpreter, int, list[int], int]:
-        content = self.beside(self._member) if self._member else model_files.read(self._file)
-        if self._outputs:
-            content = model_files.with_outputs(content, self._outputs)
-        try:
-            with _quiet():
-                interpreter = Interpreter(model_content=content, num_threads=1)
-                interpreter.allocate_tensors()
-        except (ValueError, RuntimeError):
-            raise MissingModelError(self._file) from None
-        given = interpreter.get_input_details()[0]
-        return (
-            interpreter,
-            given["index"],
-            [out["index"] for out in interpreter.get_output_details()],
-            int(given["shape"][:2][-1]),
-        )
-
-    @property
     def side(self) -> int:
-        return self._loaded[3]
+        return int(self.run(None)[0][:2][-1])
 
     def beside(self, member: str) -> bytes:
         """Another file in the same archive. A model with metadata is a zip too."""
-        return zipfile.ZipFile(io.BytesIO(model_files.read(self._file))).read(member)
+        with zipfile.ZipFile(model_files.folder() / self._key[0]) as archive:
+            return archive.read(member)
 
-    def run(self, values: Image) -> list[Image]:
-        interpreter, given, wanted, _ = self._loaded
-        interpreter.tensor(given)()[...] = values
-        interpreter.invoke()
-        return [np.atleast_1d(interpreter.get_tensor(index).squeeze()) for index in wanted]
+    def run(self, values: Image | None, scale: float = 1, shift: float = 0) -> list[Image]:
+        if Network.server:
+            try:
+                return list(Network.server.ask(self._key, values, scale, shift))
+            except ServerLostError:
+                Network.server = None
+        return run_here(self._key, values, scale, shift)
 
     def look(self, picture: Picture, region: Region, *, signed: bool = False) -> list[Image]:
         """Run on a region, scaled to 0-1 or, if `signed`, to -1-1."""
         pixels = region.cut(picture.rgb, self.side)
         if picture.gain > 1:
             pixels = cv2.convertScaleAbs(pixels, alpha=picture.gain)
-        values = pixels.astype(np.float32)
-        values *= np.float32((1 + signed) / 255)
-        if signed:
-            values -= 1
-        return self.run(values)
+        return self.run(pixels, (1 + signed) / 255, -signed)
 
 
 @dataclass(frozen=True)

@@ -16,12 +16,12 @@ from insension_hub.recognition.protocol import Example, Lessons, Model
 from insension_hub.recognition.scaling import NEAREST_UNFAMILIAR, Scale, squared_distances
 from insension_hub.recognition.trust import Trust
 from insension_hub.rules.resident import Rules
-from insension_hub.signals import features
+from insension_hub.signals import clips, features
 from insension_hub.signals.clips import Clip, Floats
 
 NONE = "none"
 STATES = (*FEELINGS, *COMMUNICATIONS)
-MOST_WINDOWS, MOST_WINDOWS_A_LABEL = 1000, 8
+MOST_WINDOWS, MOST_WINDOWS_A_LABEL = 1000, clips.MOST_WINDOWS
 ORDINARY_WINDOWS, FEWEST_ORDINARY = 300, 5
 ORDINARY_WEIGHT = 8.0
 """At most, all her unlabelled time weighs this many labels. What fills an eighth of her day outweighs one label."""

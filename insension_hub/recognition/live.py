@@ -71,7 +71,7 @@ class Recogniser:
             self._gist,
             [
                 self.named_signs,
-                *(o and (o.familiar, o.harmless_sound, (o.odds * 4).astype(int).tolist()) for o in opinions),
+                *(o and (o.familiar, (o.odds * 4).astype(int).tolist()) for o in opinions),
             ],
         )
         return before != self._gist
@@ -80,7 +80,7 @@ class Recogniser:
         believed = self.models.trust if rules.model != "unique" else trust.Trust()
         standing = [entry for entry in entries if believed.of(entry) > trust.OVERRULED]
         not_hers = self.named_signs.get(NOT_HERS)
-        if not_hers or (self._feelings and self._feelings.harmless_sound):
+        if not_hers:
             standing = [entry for entry in standing if trust.is_fixed(entry) or not is_heard(entry.signs)]
         seems = assess(standing, signs, rules.signs, believed, seen=seen)
         feelings = None if not_hers and self._feelings and is_heard(self._feelings.grounds) else self._feelings

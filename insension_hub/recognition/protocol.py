@@ -99,8 +99,6 @@ class Opinion:
     valence: float | None = None
     blind: bool = False
     """What the model knows her by is not observed."""
-    harmless_sound: bool = False
-    """What is heard is clearly like sounds that carers have marked as no distress."""
 
 
 class Model(Protocol):

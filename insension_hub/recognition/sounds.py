@@ -18,11 +18,10 @@ from insension_hub.signals import features
 from insension_hub.signals.clips import Floats
 from insension_hub.signals.features import Window
 
-NOISE = 0.1
-SAME_SOUND, FURTHEST = 9.0, 11.0
+NOISE = 0.2
+SAME_SOUND, FURTHEST = 9.0, 11.5
 """A timbre within the first of an example is always of its kind, and one beyond the second never is."""
 REACH_TIMES_USUAL = 1.15
-HARMLESS = 0.95
 FAINTER_DB = 6.0
 _HEARD = frozenset((*vocabulary.VOICE, features.SOUND, "loudness", "pitch"))
 
@@ -48,7 +47,6 @@ class SoundModel:
     words: tuple[str, ...]
     known: Floats
     known_words: np.ndarray
-    taught: np.ndarray
     reach: Floats
     """For each word, how far a sound may be from its nearest example."""
     centre: Floats
@@ -56,7 +54,6 @@ class SoundModel:
     duals: Floats
     prior: Floats
     sharpness: float
-    untroubled: np.ndarray
     checked: dict[str, tuple[int, int]]
 
     def judge(self, windows: Sequence[Window]) -> list[Opinion]:
@@ -67,10 +64,9 @@ class SoundModel:
         for odds, within in zip(auto.softmax(self.sharpness * scores), near, strict=True):
             best = int(odds.argmax())
             alike = within & (self.known_words == best)
-            harmless = odds @ self.untroubled >= HARMLESS and (alike & self.taught).any()
             resting = self.words[best] in RESTING
             grounds = () if resting else (features.SOUND,)
-            opinions.append(Opinion(odds, bool(resting or alike.any()), grounds, harmless_sound=bool(harmless)))
+            opinions.append(Opinion(odds, bool(resting or alike.any()), grounds))
         return opinions
 
 
@@ -110,7 +106,7 @@ class WithSounds:
             return replace(general, odds=self._at_rest(general.odds), grounds=()) if pause else general
         hears = heard.familiar and bool(heard.grounds)
         if finds and (not by_ear or (word in self.unheard and not hears)):
-            return replace(general, harmless_sound=heard.harmless_sound and not by_ear)
+            return general
         return heard
 
     def _at_rest(self, odds: Floats) -> Floats:
@@ -150,14 +146,12 @@ def _fit(lessons: Lessons, words: tuple[str, ...]) -> SoundModel:
         words,
         known,
         known_words,
-        lessons.taught,
         np.array([_reach(known[own := known_words == place], lessons.episodes[own]) for place in range(len(words))]),
         centre,
         directions,
         duals @ widen,
         even @ widen - ~(widen.any(axis=0) | resting),
         auto.fitted_sharpness(lessons, *held_out),
-        np.array([lessons.lexicon.get(word, word) in ("neutral", "pleasure") for word in words]),
         auto.checked_episodes(lessons, *held_out),
     )
 

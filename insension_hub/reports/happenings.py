@@ -12,7 +12,7 @@ from insension_hub.storage.store import Dated, Store
 MARGIN_S = 2 * DAY
 """What began this long before a span, or went on this long after it, is still read whole."""
 STRETCHES = ("pause", "situation", "unwatched", "away", "hub_off")
-_ANY_TIME = (entries.StretchBegan, entries.StretchEnded, entries.LabelRetracted)
+_ANY_TIME = (entries.StretchBegan, entries.StretchEnded, entries.LabelRetracted, entries.Noted)
 
 
 @dataclass
@@ -70,6 +70,9 @@ class Happening:
     closed: AlertEnding | None = None
     closed_at: float | None = None
     was: str = ""
+    id: str = ""
+    text: str = ""
+    """These two are a note's."""
 
     @property
     def lasted(self) -> float | None:
@@ -96,8 +99,18 @@ def read(store: Store, resident: str, start: float, end: float) -> list[Happenin
     reader = _Reader()
     for dated in store.journal(resident, start - MARGIN_S, end + MARGIN_S, _ANY_TIME):
         reader.read(dated)
-    found = (each for each in reader.found if each.at < end and _last_moment(each, end) >= start)
+    found = (
+        each for each in (*reader.found, *reader.notes.values()) if each.at < end and _last_moment(each, end) >= start
+    )
     return sorted(found, key=lambda each: each.at)
+
+
+def notes(store: Store, resident: str) -> list[Happening]:
+    """Her whole diary, in the order in which it was written."""
+    reader = _Reader()
+    for dated in store.journal(resident, 0, 0, [entries.Noted]):
+        reader.read(dated)
+    return list(reader.notes.values())
 
 
 def last_answers(store: Store, resident: str, start: float, end: float) -> dict[str, float]:
@@ -117,6 +130,7 @@ def _last_moment(happening: Happening, otherwise: float) -> float:
 class _Reader:
     def __init__(self) -> None:
         self.found: list[Happening] = []
+        self.notes: dict[str, Happening] = {}
         self._episodes: dict[int, Happening] = {}
         self._alerts: dict[str, list[Happening]] = {}
         """One alert may go on through several episodes."""
@@ -149,8 +163,17 @@ class _Reader:
                 self._read_stretch(at, entry)
             case entries.LabelKept() | entries.LabelRetracted():
                 self._read_label(at, entry)
+            case entries.Noted():
+                self._read_note(entry)
             case entries.RulesEdited():
                 self._add(Happening(at, "edit", at, name=entry.section, by=entry.by))
+
+    def _read_note(self, entry: entries.Noted) -> None:
+        self.notes.pop(entry.id, None)
+        if not entry.removed:
+            self.notes[entry.id] = Happening(
+                entry.start, "note", entry.end, name=entry.note, by=entry.by, id=entry.id, text=entry.text
+            )
 
     def _add(self, happening: Happening) -> Happening:
         self.found.append(happening)

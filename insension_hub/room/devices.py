@@ -3,22 +3,28 @@
 An action on a missing device reports success, so only the resulting state counts as proof.
 """
 
+import math
+from collections.abc import Callable
 from typing import Any
 
 from msgspec import Struct, structs
 
 from insension_hub.messages.effects import Call
 from insension_hub.messages.events import EntityState
-from insension_hub.messages.phrases import Phrase, phrase
 from insension_hub.messages.words import number
-from insension_hub.rules.responses import FADE_S, SETPOINTS, SOUNDING, Limits, moves_or_locks
+from insension_hub.rules.responses import FADE_S, SETPOINTS, SOUNDING, Limits
 from insension_hub.rules.values import HOTTEST_ROOM_C, to_fahrenheit
 
 Settings = dict[str, Any]
 """A device's `state` and those attributes that someone can set. In a target, `state` lists the acceptable ones."""
 
+COLOURS = {
+    "color_temp": "color_temp_kelvin",
+    **{mode: f"{mode}_color" for mode in ("hs", "xy", "rgb", "rgbw", "rgbww")},
+}
+"""The attribute that a light really holds in each of its colour modes. Home Assistant derives the others from it."""
 _SETTABLE = {
-    "light": ("brightness", "color_temp_kelvin", "hs_color"),
+    "light": ("brightness", "color_mode", *COLOURS.values()),
     "media_player": ("volume_level", "source"),
     "climate": SETPOINTS,
     "fan": ("percentage", "preset_mode", "oscillating"),
@@ -28,6 +34,8 @@ _TOLERANCE = {
     "brightness": 5,
     "color_temp_kelvin": 100,
     "hs_color": 5,
+    "xy_color": 0.02,
+    **dict.fromkeys(("rgb_color", "rgbw_color", "rgbww_color"), 8),
     "volume_level": 0.02,
     "percentage": 2,
     "current_position": 3,
@@ -48,7 +56,6 @@ _STATES = {
     "close_cover": ["closed"],
 }
 _ON_ITS_WAY = {"opening": "open", "closing": "closed", "buffering": "playing"}
-_SCENE_MEMBERS = ("light", "switch", "fan", "cover", "input_boolean")
 
 
 class Device(Struct, frozen=True):
@@ -61,6 +68,11 @@ class Device(Struct, frozen=True):
     """A door, a gate or the like, known only from Home Assistant's description of it."""
     fahrenheit: bool = False
     step: float = 0.0
+    """Of a fan's percentage or a thermostat's degrees."""
+    degrees: tuple[float, float] = (-math.inf, math.inf)
+    features: int | None = None
+    dims: bool = True
+    hides_members: bool = False
 
     @property
     def domain(self) -> str:
@@ -76,9 +88,11 @@ def device(event: EntityState) -> Device:
         settings["state"] = _ON_ITS_WAY.get(event.state, event.state)
     if domain == "script":
         settings["ran"] = attributes.get("last_triggered")
-    if attributes.get("color_mode") != "color_temp" and "hs_color" in settings:
-        settings.pop("color_temp_kelvin", None)
-    members = attributes.get("entity_id") if domain == "scene" else None
+    if domain == "light":
+        native = COLOURS.get(attributes.get("color_mode") or ("hs" if "hs_color" in settings else "color_temp"))
+        settings = {key: value for key, value in settings.items() if key == native or key not in COLOURS.values()}
+    members = attributes.get("entity_id", attributes.get("group_entities"))
+    lowest, highest, features = (number(attributes.get(key)) for key in ("min_temp", "max_temp", "supported_features"))
     degrees = [number(attributes.get(key)) or 0 for key in ("max_temp", "temperature", "current_temperature")]
     return Device(
         event.entity,
@@ -88,24 +102,37 @@ def device(event: EntityState) -> Device:
         members=tuple(map(str, members)) if isinstance(members, list) else (),
         forbidden=attributes.get("device_class") in ("door", "garage", "gate"),
         fahrenheit=next((value for value in degrees if value), 0) > HOTTEST_ROOM_C,
-        step=number(attributes.get("percentage_step")) or 0.0,
+        step=number(attributes.get("percentage_step", attributes.get("target_temp_step"))) or 0.0,
+        degrees=(-math.inf if lowest is None else lowest, math.inf if highest is None else highest),
+        features=None if features is None else int(features),
+        dims=attributes.get("supported_color_modes") != ["onoff"],
+        hides_members=domain == "scene" and not isinstance(members, list),
     )
 
 
-def why_never(current: Device, members: list[Device]) -> Phrase | None:
-    """What a scene sets cannot be read beforehand, so it may hold nothing that has a limit."""
-    if any(each.forbidden for each in (current, *members)):
-        return phrase("it would move a door or a gate")
-    if any(each.domain not in _SCENE_MEMBERS or moves_or_locks(each.entity) for each in members):
-        return phrase("its scene holds more than lights, switches, fans and blinds")
-    return None
+def members(entity: str, described: Callable[[str], Device | None]) -> list[str]:
+    """All that a group or scene holds, through the groups within it."""
+    found = [entity]
+    for name in found:
+        group = described(name)
+        found += [member for member in dict.fromkeys(group.members if group else ()) if member not in found]
+    return found[1:]
+
+
+def _settable(degrees: float, most: float, thermostat: Device) -> float:
+    """The nearest that the thermostat takes, and not through rounding over the limit."""
+    if step := thermostat.step:
+        degrees = round(step * min(round(degrees / step), math.floor(most / step + 1e-6)), 2)
+    return min(max(degrees, thermostat.degrees[0]), thermostat.degrees[1])
 
 
 def plan(call: Call, current: Device, limits: Limits, fahrenheit: bool | None) -> tuple[Call, ...]:
     """The calls that carry out an action: in the thermostat's unit, and with the volume capped before any sound."""
     data = dict(call.data)
-    if current.domain == "climate" and (current.fahrenheit if fahrenheit is None else fahrenheit):
-        data |= {key: to_fahrenheit(data[key]) for key in SETPOINTS if key in data}
+    if current.domain == "climate":
+        in_its_unit = to_fahrenheit if (current.fahrenheit if fahrenheit is None else fahrenheit) else float
+        most = in_its_unit(limits.temperature[1])
+        data |= {key: _settable(in_its_unit(data[key]), most, current) for key in SETPOINTS if key in data}
     if current.domain == "media_player" and call.action.partition(".")[2] in SOUNDING:
         volume = number(current.settings.get("volume_level"))
         wanted = data.pop("volume_level", limits.volume if volume is None or volume > limits.volume else None)
@@ -175,6 +202,8 @@ def restore(before: Settings, current: Device, *, may_sound: bool) -> tuple[Call
 
     if domain in ("script", "scene"):
         return (call("turn_off"),) if now.get("state") == "on" else ()
+    if current.members:
+        return ()  # Each member is put back by itself.
     if domain == "media_player":
         return tuple(call(*step) for step in _restore_player(before, now, changed, may_sound=may_sound))
     if not changed:
@@ -187,9 +216,13 @@ def restore(before: Settings, current: Device, *, may_sound: bool) -> tuple[Call
             return (call("set_cover_position", position=before["current_position"]),)
         return (call("close_cover" if was == "closed" else "open_cover"),)
     if domain == "light":
-        colour = "color_temp_kelvin" if "color_temp_kelvin" in before else "hs_color"
-        keys = ("brightness", colour) if was == "on" else ()
-        return (call(f"turn_{was}", *keys, transition=FADE_S),)
+        if was != "on":
+            return (call(f"turn_{was}", transition=FADE_S),)
+        recoloured = any("color" in key for key in changed)
+        if recoloured and before.get("color_mode") == "white":
+            return (call("turn_on", white=before.get("brightness", 255), transition=FADE_S),)
+        colours = [key for key in COLOURS.values() if key in before and recoloured]
+        return (call("turn_on", "brightness", *colours[:1], transition=FADE_S),)
     swing = (call("oscillate", "oscillating"),) if "oscillating" in changed else ()
     speed = ("preset_mode" if "preset_mode" in before else "percentage",) if was == "on" else ()
     return (*swing, call(f"turn_{was}", *speed))
@@ -199,7 +232,8 @@ def _restore_player(before: Settings, now: Settings, changed: Settings, *, may_s
     was, playing = before["state"], now["state"] == "playing"
     steps: list[tuple[str, ...]] = []
     if was in ("off", "standby") and now["state"] not in ("off", "standby"):
-        return [("turn_off",)] if not playing else [("media_stop",), ("turn_off",)]
+        volume = [("volume_set", "volume_level")] if "volume_level" in changed else []
+        return [*[("media_stop",)] * playing, *volume, ("turn_off",)]
     if playing and was != "playing":
         steps.append(("media_pause" if was == "paused" else "media_stop",))
     if "source" in changed and may_sound:

@@ -75,7 +75,7 @@ class Devices:
         return stack[place - 1] if (place := stack.index(hold)) else None
 
     def members(self, entity: str) -> list[str]:
-        return list(self.states[entity].members) if entity in self.states else []
+        return devices.members(entity, self.states.get)
 
     def held_by(self, run: str) -> list[Hold]:
         return [hold for stack in self._holds.values() for hold in stack if hold.run == run]
@@ -83,6 +83,9 @@ class Devices:
     def hear(self, event: EntityState, now: float) -> DeviceChanged:
         """After a gap nobody knows who changed it: that is not reverted, but the hub does not keep off the device."""
         old, new = self.states.get(event.entity), devices.device(event)
+        if old and "volume_level" in old.settings and new.settings.get("state") in ("off", "standby"):
+            # A speaker that is off does not tell its volume, and comes back on with it.
+            new.settings.setdefault("volume_level", old.settings["volume_level"])
         self.states[event.entity] = new
         live = not event.resync and old is not None and old.available
         if not new.available:

@@ -1,6 +1,7 @@
 """Readings from topics and entities, each with its unit and age."""
 
 import math
+import re
 from collections import defaultdict
 from collections.abc import Iterable
 from datetime import datetime
@@ -21,6 +22,7 @@ GRACE_S = 60.0
 FAILED: tuple[Value, ...] = ("unavailable", "unknown", "", "null", "nan", "inf", "infinity", -127.0)
 """What sensors send in place of a value. -127 is the answer of a thermometer whose wire is loose."""
 PLAUSIBLE_C = (-60.0, 100.0)
+_WITH_A_UNIT = re.compile(r"(?i)([^°º%]{1,30}?)\s*(?:%|[°º]?\s*([cf]))\s*")
 _ABSENT = object()
 
 
@@ -92,7 +94,13 @@ class Readings:
         if _has_failed(raw):
             self._lose(gauge, turn.now)
             return
+        if isinstance(raw, str) and (written := _WITH_A_UNIT.fullmatch(raw)) and number(written[1]) is not None:
+            raw, unit = written[1], (written[2] or "").upper() or unit
         fact.value, fact.temperature = plain_value(raw), unit in ("C", "F") or gauge.is_temperature
+        if gauge.is_compared and isinstance(fact.value, str) and not fact.temperature:
+            turn.emit(Warn(f"{fact.source}: {raw!r:.40} is no number, so the sensor counts as failed"))
+            self._lose(gauge, turn.now)
+            return
         if fact.temperature:
             if (degrees := _celsius(fact.value, unit)) is None:
                 turn.emit(Warn(f"{fact.source}: {fact.value!r:.40} is no temperature. Check the sensor and its `unit`"))

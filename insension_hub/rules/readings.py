@@ -48,6 +48,8 @@ class Gauge(NamedTuple):
     is_temperature: bool
     frigate: str
     """Frigate's prefix."""
+    is_compared: bool = False
+    """A condition asks whether it is below or above something, so it must be a number."""
 
     @property
     def only_changes(self) -> bool:

@@ -186,6 +186,8 @@ class Rules(Part):
     situations: dict[Text, Situation] = Field(default_factory=dict)
     responses: dict[Text, Response] = Field(default_factory=dict)
     carers: tuple[Carer, ...] = ()
+    readers: Annotated[tuple[Word, ...], OneOrMore] = ()
+    """The logins of those who may see her pages and change nothing."""
     timing: Timing = Field(default_factory=Timing)
     limits: Limits = Field(default_factory=Limits)
     learn_from: Date | None = None
@@ -238,12 +240,16 @@ class Rules(Part):
     @cached_property
     def gauges(self) -> dict[str, Gauge]:
         frigate = self.frigate.prefix if self.frigate else "frigate"
+        compared = {c.subject for _, clauses in self.conditions() for c in clauses if c.below or c.above}
         return {
-            name: Gauge(s.topic, s.entity, s.field, s.unit, s.stale_after, None, name == "temperature", frigate)
-            for name, s in self.room.items()
-        } | {
-            name: Gauge(s.topic, s.entity, s.field, s.unit, s.stale_after, BODY_STALE_AFTER_S, False, frigate)
-            for name, s in self.body.items()
+            name: Gauge(
+                *(s.topic, s.entity, s.field, s.unit, s.stale_after),
+                usually_stale_after=BODY_STALE_AFTER_S if name in self.body else None,
+                is_temperature=name == "temperature" and name in self.room,
+                frigate=frigate,
+                is_compared=name in compared,
+            )
+            for name, s in self.sensors.items()
         }
 
     @cached_property

@@ -95,7 +95,7 @@ def celsius(value: object) -> float:
 
 def fraction(value: object) -> float:
     """Read `0.5` or `50%`."""
-    text = str(value).replace(",", ".").strip()
+    text = str(value).strip()
     amount = number(text.removesuffix("%"))
     if amount is None or not 0 <= (share := amount / 100 if text.endswith("%") else amount) <= 1:
         raise ValueError(phrase("{value} is not between 0 and 1. Write it like 0.4 or 40%", value=repr(value)))

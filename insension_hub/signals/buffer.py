@@ -14,6 +14,9 @@ CHUNK_S = 60.0
 CLOSEST_FRAMES_S = 0.06
 """Windows are read at ten frames a second, so a faster source is thinned. The passport still sees every message."""
 
+MOST_NAMES = 8000
+"""In a minute, from all her sources. A frame that brings more is not kept, and the passport still sees it."""
+
 _Layout = tuple[str, tuple[str, ...], tuple[str, ...]]
 
 
@@ -46,6 +49,7 @@ class FrameBuffer:
         self.unsaved_since: float | None = None
         self._frames: dict[_Layout, _Frames] = {}
         self._latest: dict[str, _Frames] = {}
+        self._names: set[str] = set()
 
     def add(self, message: Signals, now: float) -> None:
         frames = self._latest.get(message.source)
@@ -53,6 +57,10 @@ class FrameBuffer:
             return
         layout = (message.source, message.signs, message.inputs)
         if frames is None or frames.layout != layout:
+            names = {*message.signs, *message.inputs} - self._names if layout not in self._frames else set()
+            if len(self._names) + len(names) > MOST_NAMES:
+                return
+            self._names |= names
             frames = self._latest[message.source] = self._frames.setdefault(layout, _Frames(layout))
         frames.times.append(now)
         frames.rows.append(_packer(len(message.signs) + len(message.inputs)).pack(*message.strengths, *message.values))
@@ -75,6 +83,7 @@ class FrameBuffer:
             old = bisect_left(frames.times, now - WINDOW_S - HOLD_S)
             del frames.times[:old], frames.rows[:old]
         self._frames = {layout: frames for layout, frames in self._frames.items() if frames.times}
+        self._names = {name for _, signs, inputs in self._frames for name in (*signs, *inputs)}
         self._latest = {source: frames for source, frames in self._latest.items() if frames.times}
         return chunk
 

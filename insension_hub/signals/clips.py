@@ -13,6 +13,7 @@ STEP_S = 0.1
 WINDOW_S = 3.0
 """The INSENSION paper's window."""
 LONGEST_WHOLE_S = 2.5 * WINDOW_S
+MOST_WINDOWS, LONGEST_KEPT_S = 8, 120.0
 
 Floats = NDArray[np.float64]
 
@@ -51,6 +52,18 @@ class Clip(Struct, frozen=True):
             if len(times := track.times[rows]) and times[-1] > start - HOLD_S:
                 tracks.append(Track(track.source, track.names, times, track.values[rows]))
         return Clip(start, end, tuple(tracks))
+
+    def thinned(self) -> "Clip":
+        """A long clip as the stretches around its windows, end to end. The rest is never learned from."""
+        if self.end - self.start <= LONGEST_KEPT_S:
+            return self
+        pieces = []
+        for number, window in enumerate(self.windows(MOST_WINDOWS)):
+            start, moved_to = window.start - WINDOW_S / 2, self.start + 2 * WINDOW_S * number
+            for track in self.cut(start, start + 2 * WINDOW_S).tracks:
+                times = np.maximum(track.times, start) - start + moved_to
+                pieces.append(Track(track.source, track.names, times, track.values.copy()))
+        return merged(self.start, self.start + 2 * WINDOW_S * MOST_WINDOWS, pieces)
 
     def windows(self, most: int) -> list["Clip"]:
         """Up to `most` windows spread evenly over a long clip. A short one is its own window."""

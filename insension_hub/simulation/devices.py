@@ -47,12 +47,14 @@ class SimulatedDevices:
             if (call := response.call) and call.entity not in self.states:
                 domain, service = call.action.split(".")
                 state = _OPPOSITE.get(call.action) or _OPPOSITE.get(service) or _AT_REST.get(domain, "off")
-                attributes = {"temperature": rules.limits.temperature[0]} if domain == "climate" else {}
+                setpoints = [key for key in call.data if "temp" in key] or ["temperature"]
+                at_rest = {"climate": dict.fromkeys(setpoints, rules.limits.temperature[0]), "scene": {"entity_id": []}}
+                attributes: Any = at_rest.get(domain, {})
                 self.states[call.entity] = EntityState(call.entity, state, attributes, resync=True)
                 assumed.append(self.states[call.entity])
         return assumed
 
-    def obey(self, call: Call) -> list[EntityState]:
+    def obey(self, call: Call, groups: tuple[str, ...] = ()) -> list[EntityState]:
         old = self.states.get(call.entity)
         if old is None or old.state == "unavailable":
             return []
@@ -65,7 +67,9 @@ class SimulatedDevices:
         else:
             state, changes = _DOMAINS.get(domain, _switch)(service, call.data, old)
         self.states[call.entity] = EntityState(call.entity, state, old.attributes | changes)
-        return [self.states[call.entity]]
+        members = () if domain == "scene" or call.entity in groups else old.attributes.get("entity_id") or ()
+        passed_on = (self.obey(Call(call.action, member, call.data), (*groups, call.entity)) for member in members)
+        return [*(state for each in passed_on for state in each), self.states[call.entity]]
 
 
 def _given(data: Attributes, *keys: str) -> Attributes:
@@ -83,6 +87,8 @@ def _light(service: str, data: Attributes, old: EntityState) -> Outcome:
     if service == "turn_off" or changes.get("brightness") == 0:
         return "off", {}
     mode = next((mode for key, mode in _COLOURS.items() if key in data), None)
+    if "white" in data:
+        mode, changes = "white", {"brightness": data["white"]}
     return "on", changes | ({"color_mode": mode} if mode else {})
 
 

@@ -4,6 +4,8 @@ from collections import deque
 from collections.abc import Callable, Sequence
 from datetime import datetime
 
+from msgspec import structs
+
 from insension_hub.household import Household
 from insension_hub.messages.effects import Act, Effect, Publish, Warn
 from insension_hub.messages.events import EntityState, Locale
@@ -52,7 +54,13 @@ class Replay:
             # The first word on a device that the hub has not touched tells how it is, not that someone changed it.
             self.devices.states[line.entity] = event = line.entity_state(resync=line.entity not in self._known)
             self._known.add(line.entity)
+            followed = household.entities
             household.report(event, self.now)
+            # As the daemon does, it reads a group's members once it knows of them.
+            while members := (household.entities - followed) & self.devices.states.keys():
+                followed |= members
+                for member in sorted(members):
+                    household.report(structs.replace(self.devices.states[member], resync=True), self.now)
         if self._echoes:
             self._settle()
 

@@ -28,7 +28,8 @@ class Labels:
     def keep(self, resident: str, taught: Iterable[Taught], *, replacing: str | None = None) -> None:
         """`replacing` names a file, whose earlier labels go in the same transaction."""
         rows = (
-            (resident, t.label.id, t.label.origin, json.encode(t.label), frames.pack(t.clip, "<f4")) for t in taught
+            (resident, t.label.id, t.label.origin, json.encode(t.label), frames.pack(t.clip.thinned(), "<f4"))
+            for t in taught
         )
         hints = "SELECT number FROM labels WHERE resident = ?1 AND origin = 'context' ORDER BY number DESC"
         with self._db as db:
@@ -71,7 +72,7 @@ class Labels:
                     chosen.append((number, label))
         query = "SELECT frames FROM labels WHERE number = ?"
         rows = ((label, raw) for number, label in reversed(chosen) for (raw,) in self._db.execute(query, (number,)))
-        return list(readable(rows, lambda label, raw: Taught(label, frames.unpack(raw))))
+        return list(readable(rows, lambda label, raw: Taught(label, frames.unpack(raw).thinned())))
 
     def stamps(self) -> dict[str, tuple[int, int]]:
         """For each resident, something that changes whenever a label comes or goes."""

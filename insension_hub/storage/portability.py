@@ -2,6 +2,7 @@
 
 import math
 import re
+import shutil
 import sqlite3
 import tempfile
 import time
@@ -24,6 +25,7 @@ from insension_hub.storage.store import Store
 FORMAT = 2
 RANGES = "ranges"
 MOST_BYTES = 4 * 1024**3
+LARGEST_PART, _LARGE = 4 * 2**20, (store.FILE, history.FILE, "journal.jsonl")
 TABLES = {store.FILE: ("journal", "cases", "labels", "hours"), history.FILE: ("chunks", "minutes")}
 _README = """All that INSENSION Hub holds about one person.
 
@@ -90,6 +92,12 @@ def load(data: Path, rules_dir: Path, file: Path) -> str:
 def _load(data: Path, rules_dir: Path, archive: zipfile.ZipFile, scratch: Path) -> str:
     if sum(member.file_size for member in archive.infolist()) > MOST_BYTES:
         raise HubError(f"{archive.filename}: larger than {MOST_BYTES // 1024**3} GB unpacked, which no export is")
+    if large := [m.filename for m in archive.infolist() if m.file_size > LARGEST_PART and m.filename not in _LARGE]:
+        raise HubError(f"{archive.filename}: {large[0]} is over {LARGEST_PART >> 20} MB, which it is in no export")
+    if sum(member.file_size for member in archive.infolist()) > shutil.disk_usage(data).free / 2:
+        raise HubError(f"{archive.filename}: needs more room than {data} has. Free some disk space")
+    for name in (name for name in TABLES if archive.open(name).read(15) != b"SQLite format 3"):
+        raise HubError(f"{archive.filename}: its {name} is no database. Export it again")
     manifest = msgspec.json.decode(archive.read("manifest.json"), type=Manifest)
     resident = manifest.resident
     if manifest.format > FORMAT or not folder.ID.fullmatch(resident):

@@ -15,6 +15,7 @@ from insension_hub.care.switchboard import Ledger
 from insension_hub.cases.table import MAX_CASES
 from insension_hub.messages.effects import Case, Minute, Outgoing
 from insension_hub.messages.journal import AnyEntry, Entry
+from insension_hub.messages.vocabulary import SEEMS_ASLEEP
 from insension_hub.messages.words import DAY, HOUR
 from insension_hub.rules.folder import Written
 from insension_hub.storage import snapshots, to_format_2
@@ -61,6 +62,8 @@ class HubState(Struct):
     parcels: int = 0
     ledger: Ledger = msgspec.field(default_factory=Ledger)
     trusted_wall: float = 0.0
+    time_zone: str | None = None
+    """The one last in use, for commands that do not ask Home Assistant."""
 
     def stored(self) -> bytes:
         plain = msgspec.to_builtins(self)
@@ -207,7 +210,9 @@ class Store:
             line = (resident, at, details.pop("type"), details.pop("by", ""), json.encode(details).decode())
             self.db.execute("INSERT INTO journal VALUES (NULL, ?, ?, ?, ?, ?)", line)
         elif isinstance(record, Minute):
-            rows = ((resident, record.start // HOUR * HOUR, *spent) for spent in record.seconds.items())
+            sleep = {"asleep": 60 * (SEEMS_ASLEEP in record.signs), "wakings": int(record.woke)}
+            spent = (each for each in (record.seconds | sleep).items() if each[1])
+            rows = ((resident, record.start // HOUR * HOUR, *each) for each in spent)
             self.db.executemany(
                 "INSERT INTO hours VALUES (?, ?, ?, ?4) ON CONFLICT DO UPDATE SET seconds = seconds + ?4", rows
             )

@@ -76,6 +76,10 @@ def _faults(resident: Resident) -> Iterator[Check]:
             yield Check(phrase("Fault"), False, message)
     for problem in (*resident.rules.defects(), *resident.rules.advice()):
         yield Check(phrase("Passport"), False, problem)
+    for name, response in resident.responses.items():
+        if response.never_runs:
+            text = phrase("“{response}” will never run: {why}.", response=spoken(name), why=response.never_runs)
+            yield Check(phrase("Passport"), False, text)
 
 
 def _sources(request: PageRequest, resident: Resident) -> Iterator[Check]:

@@ -9,7 +9,7 @@ from insension_hub.care.diary import AWAY
 from insension_hub.messages import events
 from insension_hub.messages.views import ReadingView
 from insension_hub.messages.wire import LONGEST_PAUSE, LONGEST_SITUATION
-from insension_hub.messages.words import PRESENT, AlertAnswer, AlertKind, CommandAnswer
+from insension_hub.messages.words import PRESENT, AlertAnswer, AlertKind, CommandAnswer, word
 from insension_hub.rules.values import to_fahrenheit
 from insension_hub.web.backend import Resident
 from insension_hub.web.refusals import OUT_OF_DATE, RefusedError
@@ -44,7 +44,29 @@ async def everyone(request: PageRequest) -> web.Response:
     troubled = any(not link.up for link in backend.links()) or bool(backend.rules_errors())
     leaving = backend.departures() if request.user and request.user.manager else {}
     residents = sorted((each for each in request.residents if each.id not in leaving), key=need)
-    return request.page("everyone", residents=residents, state_of=state_of, troubled=troubled, leaving=leaving)
+    return request.page(
+        "everyone",
+        residents=residents,
+        state_of=state_of,
+        troubled=troubled,
+        leaving=leaving,
+        unlinked=await _unlinked(request),
+    )
+
+
+async def _unlinked(request: PageRequest) -> list[tuple[Resident, int, str]]:
+    """Carers with no login, each with the Home Assistant user of that name, for a manager to confirm."""
+    users = (await request.backend.choices()).users if request.user and request.user.manager else []
+    logins = {word(login) for user in users for login in (user["id"], user.get("username") or "")}
+    named = {
+        word(user.get(key) or ""): user.get("username") or user["id"] for user in users for key in ("name", "username")
+    }
+    return [
+        (each, place, named[word(carer.user or carer.name)])
+        for each in request.residents
+        for place, carer in enumerate(each.rules.carers)
+        if word(carer.user or carer.name) in named and not (carer.user and word(carer.user) in logins)
+    ]
 
 
 async def now(request: PageRequest) -> web.Response:

@@ -124,7 +124,9 @@ async def edit(request: PageRequest) -> web.Response:
     section, item = _section(request), file.item(request["section"], request["key"])
     fields = {name: value for each in section.questions for name, value in (questions.shown(each, item) or {}).items()}
     fields |= {NAME: spoken(request["key"])} if request["key"] else {}
-    return await _form(request, file, item, fields | ({"means": request["means"]} if request["means"] else {}), None)
+    return await _form(
+        request, file, item, fields | {key: request[key] for key in ("means", "user") if request[key]}, None
+    )
 
 
 async def save(request: PageRequest) -> web.Response:

@@ -54,6 +54,7 @@ ACTIONS = {
 MEANINGS = (
     ("displeasure", phrase("Discomfort")),
     ("pleasure", phrase("Enjoyment")),
+    ("neutral", phrase("Calm")),
     ("protest", phrase("No, stop")),
     ("demand", phrase("I want something")),
     ("comment", phrase("Look at this")),
@@ -87,6 +88,14 @@ SECTIONS = {
             Question("name", phrase("Name"), required=True),
             Question("autonomy", phrase("What may the hub do?"), "choice", options=AUTONOMY, default="suggest"),
             Question("walks", phrase("Can walk, so someone seen walking may be this person"), "tick"),
+            Question(
+                "readers",
+                phrase("Who may read and change nothing?"),
+                "signs",
+                phrase("The user names of family or inspectors."),
+                picker="users",
+                more=True,
+            ),
             Question(
                 "lives_in",
                 phrase("The room's name, if it is shared"),
@@ -331,5 +340,5 @@ def _values(question: Question, item: Mapping[str, Any], fields: Mapping[str, st
 
 
 def _plain(text: str) -> str | float:
-    amount = number(text.replace(",", "."))
+    amount = number(text)
     return text if amount is None else int(amount) if amount.is_integer() else amount

@@ -8,30 +8,41 @@ from aiohttp import web
 
 from insension_hub.errors import HubError
 from insension_hub.messages.phrases import phrase, phrase_of
-from insension_hub.web import access, data, handover, health, live, passport, sounds, teaching, timeline
+from insension_hub.web import access, data, handover, health, live, passport, report, sounds, teaching, timeline
 from insension_hub.web.access import Doorkeeper
 from insension_hub.web.backend import Backend
 from insension_hub.web.refusals import OUT_OF_DATE, RefusedError
 from insension_hub.web.request import PageRequest, View
 
-Who = Literal["carer", "manager"]
+
+async def _log_out(request: PageRequest) -> web.Response:
+    response = request.go("")
+    response.del_cookie(access.COOKIE)
+    return response
+
+
+Who = Literal["reader", "carer", "manager"]
 LARGEST_FORM = 256 * 1024
 ROUTES: tuple[tuple[str, str, View, Who], ...] = (
-    ("GET", "", live.everyone, "carer"),
-    ("GET", "now", live.now, "carer"),
-    ("GET", "urgent", live.urgent, "carer"),
+    ("GET", "", live.everyone, "reader"),
+    ("GET", "now", live.now, "reader"),
+    ("GET", "urgent", live.urgent, "reader"),
     ("POST", "act", live.act, "carer"),
-    ("GET", "teach", teaching.teach, "carer"),
+    ("GET", "teach", teaching.teach, "reader"),
     ("POST", "teach", teaching.label, "carer"),
-    ("GET", "sounds", sounds.show, "carer"),
+    ("GET", "sounds", sounds.show, "reader"),
     ("POST", "sounds", sounds.name_group, "carer"),
     ("POST", "recording", sounds.teach_recording, "carer"),
-    ("GET", "timeline", timeline.day, "carer"),
-    ("GET", "trends", timeline.trends, "carer"),
-    ("GET", "passport", passport.show, "carer"),
-    ("GET", "print", passport.printable, "carer"),
-    ("GET", "handover", handover.shift, "carer"),
-    ("GET", "health", health.show, "carer"),
+    ("GET", "diary", report.diary, "reader"),
+    ("POST", "diary", report.note, "carer"),
+    ("GET", "report", report.show, "reader"),
+    ("POST", "logout", _log_out, "reader"),
+    ("GET", "timeline", timeline.day, "reader"),
+    ("GET", "trends", timeline.trends, "reader"),
+    ("GET", "passport", passport.show, "reader"),
+    ("GET", "print", passport.printable, "reader"),
+    ("GET", "handover", handover.shift, "reader"),
+    ("GET", "health", health.show, "reader"),
     ("GET", "add", passport.ask_name, "manager"),
     ("POST", "add", passport.add, "manager"),
     ("GET", "edit", passport.edit, "manager"),
@@ -85,6 +96,8 @@ def _guarded(backend: Backend, door: Doorkeeper, view: View, who: Who) -> _Handl
                 raise RefusedError(403, phrase("You are not listed as a carer. Ask a manager to add you."))
             if who == "manager" and not user.manager:
                 raise RefusedError(403, phrase("Only a manager may do this."))
+            if who == "carer" and not user.cares_for(request.resident.rules):
+                raise RefusedError(403, phrase("You may read these pages, and not change anything."))
             if http.method == "POST" and not access.submitted_by(
                 user, request.form.get("token", http.headers.get("X-Token"))
             ):

@@ -16,7 +16,7 @@ def test_a_light_fades_and_goes_back_to_how_it_was():
     episode(stage, 700)
     assert stage.calls == [
         ("light.turn_on", {"brightness": 100, "transition": 2}),
-        ("light.turn_on", {"brightness": 250, "color_temp_kelvin": 3000, "transition": 2}),
+        ("light.turn_on", {"brightness": 250, "transition": 2}),
     ]
     assert stage.summary("command", "t", "status") == [(5, "started"), (605, "undone")]
 

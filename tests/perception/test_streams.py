@@ -25,7 +25,10 @@ def peers(process):
 
 def watchers(hub):
     children = psutil.Process(hub.process.pid).children()
-    return [child for child in children if "insension_hub.perception" in (child.as_dict(["cmdline"])["cmdline"] or ())]
+    nurseries = (
+        each for each in children if "insension_hub.perception" in (each.as_dict(["cmdline"])["cmdline"] or ())
+    )
+    return [child for nursery in nurseries for child in nursery.children()]
 
 
 async def test_a_stream_reaches_home_assistant_and_recovers_from_a_freeze_a_kill_and_a_crash(home, home_hub, camera):

@@ -23,7 +23,10 @@ VIEWS = [
     "handover",
     "health",
     "add",
-    *(f"{view}?r=mila" for view in ("now", "teach", "sounds", "timeline", "trends", "passport", "print", "data")),
+    *(
+        f"{view}?r=mila"
+        for view in ("now", "teach", "sounds", "diary", "report", "timeline", "trends", "passport", "print", "data")
+    ),
 ]
 VIEWS += ["timeline?r=mila&hour=0", "edit?r=mila&section=about", "edit?r=mila&section=passport&key=5", "now?r=nobody"]
 VIEWS += [
