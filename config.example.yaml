@@ -3,6 +3,7 @@
 # Every key is optional. Paths count from this file's folder. `!secret NAME` reads secrets.yaml beside it.
 
 # The broker that Home Assistant uses. With no host, the hub starts its own, on this machine only.
+# Home Assistant is dropping that one's protocol, so with `home_assistant` give Mosquitto's host.
 mqtt:
   # host: homeassistant.local
   port: 1883
