@@ -55,6 +55,7 @@ class Household:
         self._inboxes: dict[str, tuple[Resident, str]] = {}
         self._listeners: dict[str, list[Room]] = {}
         self._deadlines: list[tuple[float, str]] = []
+        self._resuming: dict[str, Resumed] = {}
         self._warned: dict[str, float] = {}
 
     @property
@@ -117,7 +118,12 @@ class Household:
             resident = Resident(resident_id, rules, room, self.switchboard, state or CareState(), cases)
             resident.locale, self.residents[resident_id] = self.locale, resident
         self._route()
-        self._turn(resident, Resumed(stopped_at) if state else _TICK, now)
+        if state is None:
+            self._turn(resident, _TICK, now)
+            return
+        # Her first turn waits until her roommates, and what they hold, have been restored too.
+        self._resuming[resident_id], resident.deadline = Resumed(stopped_at), now
+        heapq.heappush(self._deadlines, (now, resident_id))
 
     def dismiss(self, resident_id: str, now: float) -> None:
         resident = self.residents.pop(resident_id)
@@ -126,6 +132,7 @@ class Household:
         self.switchboard.unseen.pop(resident_id, None)
         resident.room.leave(resident_id)
         self._standbys.pop(resident_id, None)
+        self._resuming.pop(resident_id, None)
         self._devices.forget(resident_id, now)
         self.switchboard.enrol(resident_id, ())
         self.switchboard.ledger.forget(resident_id)
@@ -230,6 +237,8 @@ class Household:
             self._turn(self.residents[name], _TICK, now)
 
     def _turn(self, resident: Resident, event: Event, now: float) -> None:
+        if self._resuming and (resumed := self._resuming.pop(resident.id, None)):
+            self._turn(resident, resumed, now)
         before, failure = resident.deadline, None
         try:
             effects = resident.handle(event, now)

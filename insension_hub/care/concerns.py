@@ -77,11 +77,16 @@ def distress(scene: Scene, episode: Episode, attempt: Attempt, *, has_failed: bo
         concern.kind = "suggestion"
     else:
         concern.is_due = overdue and not being_done
-    if concern.names and not scene.turn.wait_until(episode.opened + GIVE_WAY_S):
+    if concern.names and not scene.turn.wait_until(episode.opened + _give_way_for(scene)):
         concern.is_due = False
     if concern.kind == "suggestion" or not concern.is_due:
         concern.shared_as = None
     return concern
+
+
+def _give_way_for(scene: Scene) -> float:
+    """Roommates take turns, so that the same one tells of a sound whatever order their messages come in."""
+    return GIVE_WAY_S * (1 + sorted(scene.room.room.residents).index(scene.turn.resident) / 10)
 
 
 def _say_whose(scene: Scene, concern: Concern, *, urgent: bool) -> None:

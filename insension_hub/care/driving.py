@@ -94,7 +94,7 @@ def _to_return_to(call: Call, current: Device) -> Settings:
     """What was playing before cannot be brought back once something else has been played, so that ends in silence."""
     if call.action == "media_player.play_media" and current.settings["state"] == "playing":
         return current.settings | {"state": "idle"}
-    return current.settings
+    return current.settings if current.volume is None else current.settings | {"volume_level": current.volume}
 
 
 def has_obeyed(scene: Scene, run: Run, confirmed_by: Clauses) -> bool:

@@ -32,6 +32,7 @@ class Sight:
     since: float | None = None
     losses: int = 0
     seen_since: float | None = None
+    unseen_since: float | None = None
     spans: list[tuple[float, float]] = field(default_factory=list)
     """When she was seen, in this phase."""
     enough_from: float = 0.0
@@ -60,10 +61,11 @@ class Sight:
         unseen, resident, is_lost = scene.switchboard.unseen, scene.turn.resident, self.phase is Phase.LOST
         if scene.watched_since is None or self.phase is Phase.OUT or (scene.assessment.seen and not is_lost):
             unseen.pop(resident, None)
+            self.unseen_since = None
             return
-        hers = unseen.setdefault(resident, Unseen(scene.rules.name, scene.now))
-        hers.phone = ladder.first_phone(scene, "not_seen")
-        hers.lost_at = min(hers.lost_at, scene.now) if is_lost else math.inf
+        self.unseen_since = scene.now if self.unseen_since is None else self.unseen_since
+        phone, lost_at = ladder.first_phone(scene, "not_seen"), (self.since or 0) if is_lost else math.inf
+        unseen[resident] = Unseen(scene.rules.name, self.unseen_since, phone, lost_at)
 
     def _transition(self, scene: Scene, since: float) -> Phase:
         turn, window, answer = scene.turn, scene.timing.not_seen_after, scene.answer

@@ -104,8 +104,9 @@ class Hub:
                         task.cancel()
                     await self.committer.flush(STOP_PATIENCE_S)
                     await self._outbox.close(STOP_PATIENCE_S)
-                    for task in links:
-                        task.cancel()
+                    # A link that fails just as it is cancelled takes that for an outage, and would go on.
+                    while going := [task for task in links if task.cancel()]:
+                        await asyncio.wait(going, timeout=1)
         finally:
             await self._close()
 

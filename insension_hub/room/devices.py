@@ -73,6 +73,8 @@ class Device(Struct, frozen=True):
     features: int | None = None
     dims: bool = True
     hides_members: bool = False
+    volume: float | None = None
+    """The last that it told. A speaker that is off tells none, and comes back on with that."""
 
     @property
     def domain(self) -> str:
@@ -106,6 +108,7 @@ def device(event: EntityState) -> Device:
         degrees=(-math.inf if lowest is None else lowest, math.inf if highest is None else highest),
         features=None if features is None else int(features),
         dims=attributes.get("supported_color_modes") != ["onoff"],
+        volume=number(settings.get("volume_level")),
         hides_members=domain == "scene" and not isinstance(members, list),
     )
 
@@ -134,7 +137,7 @@ def plan(call: Call, current: Device, limits: Limits, fahrenheit: bool | None) -
         most = in_its_unit(limits.temperature[1])
         data |= {key: _settable(in_its_unit(data[key]), most, current) for key in SETPOINTS if key in data}
     if current.domain == "media_player" and call.action.partition(".")[2] in SOUNDING:
-        volume = number(current.settings.get("volume_level"))
+        volume = current.volume
         wanted = data.pop("volume_level", limits.volume if volume is None or volume > limits.volume else None)
         if wanted is not None:
             cap = Call("media_player.volume_set", call.entity, {"volume_level": wanted})

@@ -8,6 +8,8 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 from enum import StrEnum
 
+from msgspec import structs
+
 from insension_hub.messages.events import EntityState, Event
 from insension_hub.messages.words import MINUTE
 from insension_hub.room import devices
@@ -83,9 +85,8 @@ class Devices:
     def hear(self, event: EntityState, now: float) -> DeviceChanged:
         """After a gap nobody knows who changed it: that is not reverted, but the hub does not keep off the device."""
         old, new = self.states.get(event.entity), devices.device(event)
-        if old and "volume_level" in old.settings and new.settings.get("state") in ("off", "standby"):
-            # A speaker that is off does not tell its volume, and comes back on with it.
-            new.settings.setdefault("volume_level", old.settings["volume_level"])
+        if old and "volume_level" not in new.settings:
+            new = structs.replace(new, volume=old.volume)
         self.states[event.entity] = new
         live = not event.resync and old is not None and old.available
         if not new.available:

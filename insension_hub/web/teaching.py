@@ -99,7 +99,9 @@ def _is_replaced(old: Label, new: Label) -> bool:
     """She has one feeling at a time, and may show several signs and say something as well."""
     kinds = [each.word if each.sign else each.word in COMMUNICATIONS for each in (old, new)]
     shared = min(old.end, new.end) - max(old.start, new.start)
-    return old is not new and old.origin == "carer" and kinds[0] == kinds[1] and shared > 0.7 * (old.end - old.start)
+    return (
+        old.word != new.word and old.origin == "carer" and kinds[0] == kinds[1] and shared > 0.7 * (old.end - old.start)
+    )
 
 
 def what_is_said(request: PageRequest) -> dict[str, object]:

@@ -89,5 +89,5 @@ def test_a_roommate_is_not_company_and_a_carer_who_comes_in_is_there_for_both():
     stage = Stage(TOGETHER + SONG, others=["noah"])
     stage.send("insension/noah/context", {"source": "camera", "people": {"Noah": 0.9, "Alex": 0.9}})
     stage.show(8, "cry")
-    assert (stage.pushes, stage.calls) == ([(5, "Alex")], [])
+    assert (stage.pushes, stage.calls) == ([(5.1, "Alex")], [])
     assert list(stage.mila.surroundings.people) == ["alex"]

@@ -74,7 +74,7 @@ async def episode(home, actor):
             await home.wait_for("sensor.mila_open_alert", "none")
             await home.wait_for("light.bed_light", "off")
             await asyncio.sleep(1)
-    assert push["message"] == "Mila may be uncomfortable. Please check."
+    assert re.fullmatch(r"Mila may be uncomfortable\. Please check\. Raised at \d\d:\d\d\.", push["message"])
     assert [each["status"] for each in mqtt.heard("insension/mila/command")] == ["started", "undone"]
 
 
@@ -118,7 +118,7 @@ async def test_after_a_crash_the_same_alert_goes_to_the_next_carer_and_the_respo
         await home.wait_for("light.bed_light", "off")
         await home.tap("alex", second, "On my way")
         cleared = await until(lambda: home.sent_to("sam", clearing=True))
-    assert cleared[0]["data"] == {"tag": first["data"]["tag"]}
+    assert cleared[0]["data"]["tag"] == first["data"]["tag"]
     assert len({alert["id"] for alert in mqtt.heard("insension/mila/alert")}) == 1
 
 

@@ -289,6 +289,7 @@ class Sight(Stored):
     since: float | None = None
     losses: int = 0
     seen_since: float | None = None
+    unseen_since: float | None = None
     spans: list[tuple[float, float]] = []
     enough_from: float = 0.0
 
