@@ -106,6 +106,8 @@ def _on_a_new_occasion(alert: Alert, concern: Concern, scene: Scene) -> Move | N
         return Move.CALL
     if concern.kind == "fault" and alert.called and not concern.only_to:
         return Move.RAISE if scene.turn.wait_until((alert.told_at or 0) + HOUR) else None
+    if concern.kind == "fault" and concern.covered_by:
+        return Move.RAISE if scene.turn.wait_until(alert.raised_at + HOUR) else None
     return Move.RAISE
 
 

@@ -95,15 +95,15 @@ def _publish(config: Path, source: str | None, resident: str | None, zone: "Zone
         else [job for job in listed if job.source.remote] or listed
     )
     if source and not jobs:
-        from insension_hub.perception.publishing import Publisher
+        from insension_hub.perception.publishing import publish
 
         if resident is None and len(rules) != 1:
             raise HubError(f"Say whose signals these are with --resident: {', '.join(rules)}")
         camera = Camera.model_construct(source=SecretStr(source), zone=zone, sound=sound)
         with suppress(KeyboardInterrupt):
-            Publisher(
-                watchers.job(settings, mqtt.address(settings), resident or next(iter(rules)), "camera", camera)
-            ).run(threading.Event())
+            whose = resident or next(iter(rules))
+            job = watchers.job(settings, mqtt.address(settings), whose, "camera", camera, rules.get(whose))
+            publish([job], threading.Event())
         return
     if not jobs:
         raise HubError(f"{settings.rules_dir}: lists no `cameras` or `microphones`. Add them, or give a SOURCE")

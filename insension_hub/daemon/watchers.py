@@ -24,14 +24,14 @@ log = logging.getLogger(__name__)
 
 def jobs(settings: Settings, broker: Mqtt, rules: Mapping[str, Rules], wanted: Callable[[Camera], bool]) -> list[Job]:
     return [
-        job(settings, broker, resident, name, source, walks=hers.walks)
+        job(settings, broker, resident, name, source, hers)
         for resident, hers in rules.items()
         for name, source in hers.sources.items()
         if wanted(source)
     ]
 
 
-def job(settings: Settings, broker: Mqtt, resident: str, name: str, source: Camera, *, walks: bool = False) -> Job:
+def job(settings: Settings, broker: Mqtt, resident: str, name: str, source: Camera, hers: Rules | None = None) -> Job:
     """The token goes only to a process that needs it."""
     home = settings.home_assistant if source.is_entity else None
     return Job(
@@ -42,7 +42,8 @@ def job(settings: Settings, broker: Mqtt, resident: str, name: str, source: Came
         home_assistant=home,
         data_dir=settings.data_dir,
         in_add_on=settings.supervisor is not None,
-        walks=walks,
+        walks=bool(hers and hers.walks),
+        room=hers.lives_in if hers else None,
     )
 
 

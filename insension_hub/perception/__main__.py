@@ -20,7 +20,7 @@ from multiprocessing.connection import Connection, wait
 from multiprocessing.process import BaseProcess
 
 from insension_hub.perception import model_files, networks, serving
-from insension_hub.perception.publishing import Publisher
+from insension_hub.perception.publishing import publish
 from insension_hub.retry import Backoff
 from insension_hub.rules.job import Job
 
@@ -34,7 +34,8 @@ _fork = multiprocessing.get_context("fork")
 
 @dataclass
 class Child:
-    job: Job
+    jobs: list[Job]
+    """One, or those of roommates who share a camera."""
     process: BaseProcess | None = None
     began: float = 0.0
     due: float = 0.0
@@ -60,25 +61,31 @@ class Nursery:
             self._keep([])
             _end([server for server, _ in self._servers.values()])
 
-    def _keep(self, wanted: list[Job]) -> None:
-        _end([child.process for child in self._children if child.process and child.job not in wanted])
-        kept = [child for child in self._children if child.job in wanted]
-        self._children = kept + [Child(job) for job in wanted if job not in [child.job for child in kept]]
+    def _keep(self, jobs: list[Job]) -> None:
+        wanted: list[list[Job]] = []
+        for job in jobs:
+            if shared := next((group for group in wanted if job.shares_a_camera_with(group[0])), None):
+                shared.append(job)
+            else:
+                wanted.append([job])
+        _end([child.process for child in self._children if child.process and child.jobs not in wanted])
+        kept = [child for child in self._children if child.jobs in wanted]
+        self._children = kept + [Child(group) for group in wanted if group not in [child.jobs for child in kept]]
 
     def _tend(self) -> None:
         now = time.monotonic()
         for number, child in enumerate(self._children):
             if child.process and not child.process.is_alive():
-                job, status = child.job, child.process.exitcode
+                job, status = child.jobs[0], child.process.exitcode
                 log.warning("%s: %s ended with status %s, and is started again", job.resident, job.name, status)
                 if now - child.began > STEADY_AFTER_S:
                     child.backoff.succeeded()
                 child.process, child.due = None, now + child.backoff.failed()
             if child.process is None and child.due <= now:
-                child.process, child.began = _start(partial(_watch, child.job, self._door(number))), now
+                child.process, child.began = _start(partial(_watch, child.jobs, self._door(number))), now
 
     def _door(self, number: int) -> socket.socket | None:
-        cameras = sum(child.job.camera is not None for child in self._children)
+        cameras = sum(child.jobs[0].camera is not None for child in self._children)
         if cameras < SHARED_FROM_CAMERAS:
             return None
         number %= max(1, min(len(os.sched_getaffinity(0)) // 2, cameras // CAMERAS_A_SERVER))
@@ -121,12 +128,12 @@ def _log_as(prefix: str) -> None:
     logging.basicConfig(format=layout, datefmt="%Y-%m-%d %H:%M:%S", level=logging.INFO, force=True)
 
 
-def _watch(job: Job, door: socket.socket | None) -> None:
-    _log_as(f"{job.resident}: ")
+def _watch(jobs: list[Job], door: socket.socket | None) -> None:
+    _log_as(f"{', '.join(job.resident for job in jobs)}: ")
     stop = threading.Event()
     signal.signal(signal.SIGTERM, lambda *_: stop.set())
     networks.Network.server = serving.Client(door) if door else None
-    Publisher(job).run(stop)
+    publish(jobs, stop)
 
 
 if __name__ == "__main__":

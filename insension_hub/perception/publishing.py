@@ -4,6 +4,7 @@ import json
 import logging
 import threading
 import time
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -16,7 +17,9 @@ from insension_hub.messages.effects import PREFIX
 from insension_hub.messages.phrases import Phrase, phrase
 from insension_hub.messages.wire import encode
 from insension_hub.perception import opening
+from insension_hub.perception.decoding import Sound
 from insension_hub.perception.live import Live
+from insension_hub.perception.pictures import Picture
 from insension_hub.perception.senses import Senses
 from insension_hub.rules.job import Job
 
@@ -26,20 +29,48 @@ SAVE_EVERY_S = 600.0
 log = logging.getLogger(__name__)
 
 
+def publish(jobs: Sequence[Job], stop: threading.Event) -> None:
+    """Read one source for all of these jobs. It is open while any of them may capture."""
+    lead = next((job for job in jobs if job.microphone), jobs[0])
+    live = Live(opening.name_of(lead), partial(opening.open_feed, lead), is_recording=opening.is_recording(lead))
+    publishers: list[Publisher] = []
+    switching = threading.Lock()
+
+    def switch() -> None:
+        with switching:
+            live.allowed.set() if any(each.allowed for each in publishers) else live.allowed.clear()
+
+    publishers += [Publisher(job, live, switch) for job in jobs]
+    try:
+        for publisher in publishers:
+            publisher.connect()
+        while not (stop.is_set() or live.finished):
+            for given in live.next_due(0.5):
+                for publisher in publishers:
+                    publisher.sense(given)
+            for publisher in publishers:
+                publisher.keep_house()
+    finally:
+        for publisher in publishers:
+            publisher.close()
+
+
 class Publisher:
     """Capture is off until the hub says otherwise, and again whenever the broker is out of reach."""
 
-    def __init__(self, job: Job) -> None:
-        self._job, self._base = job, f"{PREFIX}/{job.resident}"
+    def __init__(self, job: Job, live: Live, switch: Callable[[], None]) -> None:
+        self.allowed = False
+        self._job, self._live, self._switch, self._base = job, live, switch, f"{PREFIX}/{job.resident}"
         self._range_file = job.data_dir / "ranges" / f"{job.resident}.{job.name}.json"
         self._senses = Senses(job.camera, job.microphone, job.source.zone, _saved(self._range_file), walks=job.walks)
-        self._live = Live(opening.name_of(job), partial(opening.open_feed, job), is_recording=opening.is_recording(job))
         self._told: dict[str, bool] = {}
+        self._reported_at = self._saved_at = self._sensed_at = time.monotonic()
+        self._reported: object = None
         self._client = paho.Client(CallbackAPIVersion.VERSION2)
         self._client.on_connect, self._client.on_disconnect = self._connected, self._disconnected
         self._client.on_message = self._received
 
-    def run(self, stop: threading.Event) -> None:
+    def connect(self) -> None:
         mqtt, client = self._job.mqtt, self._client
         if mqtt.username:
             client.username_pw_set(mqtt.username, mqtt.password.get_secret_value() if mqtt.password else None)
@@ -50,29 +81,28 @@ class Publisher:
         client.loop_start()
         for problem in filter(None, (*self._senses.problems, self._senses.deafness)):
             log.warning("%s", problem)
-        try:
-            self._work(stop)
-        finally:
-            self._save()
-            client.disconnect()
 
-    def _work(self, stop: threading.Event) -> None:
-        reported = saved = sensed = time.monotonic()
-        told: object = None
-        while not (stop.is_set() or self._live.finished):
-            for given in self._live.next_due(0.5):
-                if time.monotonic() - sensed > 3 and self._senses.tracker:
-                    self._senses.tracker.reset(time.monotonic() - sensed)
-                for subtopic, payload in self._senses.sense(given):
-                    self._client.publish(f"{self._base}/{subtopic}", encode(payload))
-                sensed = time.monotonic()
-            problems = self._problems()
-            if time.monotonic() - reported > HEALTH_EVERY_S or problems != told:
-                reported, told = time.monotonic(), problems
-                self._report(problems)
-            if time.monotonic() - saved > SAVE_EVERY_S:
-                saved = time.monotonic()
-                self._save()
+    def close(self) -> None:
+        self._save()
+        self._client.disconnect()
+
+    def sense(self, given: Picture | Sound) -> None:
+        if not self.allowed or (isinstance(given, Sound) and not self._job.microphone):
+            return
+        if (gap := time.monotonic() - self._sensed_at) > 3 and self._senses.tracker:
+            self._senses.tracker.reset(gap)
+        for subtopic, payload in self._senses.sense(given):
+            self._client.publish(f"{self._base}/{subtopic}", encode(payload))
+        self._sensed_at = time.monotonic()
+
+    def keep_house(self) -> None:
+        problems, now = self._problems(), time.monotonic()
+        if now - self._reported_at > HEALTH_EVERY_S or problems != self._reported:
+            self._reported_at, self._reported = now, problems
+            self._report(problems)
+        if now - self._saved_at > SAVE_EVERY_S:
+            self._saved_at = now
+            self._save()
 
     def _problems(self) -> dict[str, Phrase | None]:
         """For the camera and for its sound: why it gives nothing, if it does not."""
@@ -101,7 +131,8 @@ class Publisher:
 
     def _disconnected(self, *_: Any) -> None:
         self._told.clear()
-        self._live.allowed.clear()
+        self.allowed = False
+        self._switch()
 
     def _received(self, _: paho.Client, __: Any, message: paho.MQTTMessage) -> None:
         if message.topic == f"{self._base}/there/{self._job.name}" and self._senses.tracker:
@@ -109,9 +140,10 @@ class Publisher:
         told = self._told
         told[message.topic.removeprefix(f"{self._base}/")] = message.payload == b"true"
         allowed = told.get("capture", False) and told.get(f"capture/{self._job.name}", not self._job.source.only_when)
-        if allowed != self._live.allowed.is_set():
+        if allowed != self.allowed:
             log.info("%s: capture is %s", self._job.name, "on" if allowed else "off")
-            self._live.allowed.set() if allowed else self._live.allowed.clear()
+            self.allowed = allowed
+            self._switch()
         if self._senses.ear:
             self._senses.ear.playing = told.get("playing", False)
 

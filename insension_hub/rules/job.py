@@ -17,6 +17,12 @@ class Job:
     data_dir: Path
     in_add_on: bool = False
     walks: bool = False
+    room: str | None = None
+
+    def shares_a_camera_with(self, other: "Job") -> bool:
+        """Roommates who name the same one each have their own zone in it."""
+        same = self.room == other.room and self.source.source == other.source.source
+        return same and bool(self.room and self.camera and other.camera)
 
     @property
     def camera(self) -> str | None:

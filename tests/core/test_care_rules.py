@@ -145,6 +145,7 @@ class Care(RuleBasedStateMachine):
     def set_the_clock(self, offset):
         self.offset = offset
         self.stage.household.tell_all(Locale(offset, UTC), self.stage.now)
+        self.stage.send("room", {})  # The devices' answers come with the next line.
 
     def quiet(self, t):
         return not 7 <= datetime.fromtimestamp(self.stage.start + t + self.offset, UTC).hour < 21

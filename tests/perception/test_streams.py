@@ -61,6 +61,26 @@ async def test_a_stream_reaches_home_assistant_and_recovers_from_a_freeze_a_kill
     await until(lambda: not second.is_running() or second.status() == "zombie")
 
 
+async def test_roommates_share_a_camera_and_no_process_that_hangs_or_dies_blinds_the_others(hub, listener, camera):
+    async def report(*names):
+        listener.messages.clear()
+        await until(lambda: all(len(listener.heard(f"insension/{name}/signals")) > 5 for name in names), 40)
+
+    for name, room in (("ada", "blue"), ("ben", "blue"), ("cem", "red"), ("dan", "green")):
+        hub.write(name, f"name: {name}\nlives_in: {room}\ncameras: {{bed: '{camera.url}'}}")
+    await hub.start()
+    await report("ada", "ben", "cem", "dan")
+    networks, _, _, last = sorted(watchers(hub), key=lambda each: each.pid)
+    await listener.send("insension/ada/pause", {"for": "1h"})
+    last.suspend()
+    await asyncio.sleep(1.5)
+    await report("ben", "cem")
+    assert listener.heard("insension/ada/signals") == []
+    networks.kill()
+    last.kill()
+    await report("ben", "cem", "dan")
+
+
 async def test_a_home_assistant_camera_is_opened_only_while_its_condition_holds(home, home_hub):
     cameras = "cameras: {chair: {source: camera.demo_camera, only_when: {seated: on}}}"
     home_hub.write("mila", f"name: Mila\nroom: {{seated: {{entity: input_boolean.chime}}}}\n{cameras}")
