@@ -11,7 +11,8 @@ from insension_hub.messages.words import DAY, MINUTE, spoken
 from insension_hub.room import frigate_sounds
 from insension_hub.room.readings import GRACE_S
 from insension_hub.room.sources import Source
-from insension_hub.rules.resident import Entry, Rules
+from insension_hub.rules.parts import Entry
+from insension_hub.rules.resident import Rules
 from insension_hub.signals.current import HOLD_S
 
 SOURCE, READING, SIGNS = "source:", "reading:", "signs:"

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from insension_hub.care.scene import Scene
 from insension_hub.messages.words import DAY, HOUR, MINUTE, AlertKind
 from insension_hub.retry import doubled
-from insension_hub.rules.resident import Carer
+from insension_hub.rules.parts import Carer
 
 NOT_SEEN_AGAIN_S = 10 * MINUTE
 _LONGEST_GAP: dict[AlertKind, float] = {"urgent": 30 * MINUTE, "fault": DAY}

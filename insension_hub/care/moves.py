@@ -5,7 +5,7 @@ from insension_hub.care.alert import Alert, Phase, is_worse, may_tell
 from insension_hub.care.concerns import Concern
 from insension_hub.care.scene import DISTRESS, REQUEST, SETTLE_S, Answer, Scene
 from insension_hub.messages import journal
-from insension_hub.rules.resident import Carer
+from insension_hub.rules.parts import Carer
 
 
 def keep_current(scene: Scene, alert: Alert, concern: Concern | None) -> None:

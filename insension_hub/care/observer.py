@@ -16,7 +16,8 @@ from insension_hub.recognition.passport import Passport, Progress
 from insension_hub.room import frigate_sounds
 from insension_hub.room.sources import Sources
 from insension_hub.room.surroundings import Surroundings
-from insension_hub.rules.resident import Entry, Rules
+from insension_hub.rules.parts import Entry
+from insension_hub.rules.resident import Rules
 from insension_hub.rules.sources import sound_of
 from insension_hub.signals import features
 from insension_hub.signals.buffer import FrameBuffer

@@ -9,7 +9,8 @@ from insension_hub.messages.words import AlertAnswer, AlertKind, CommandAnswer
 from insension_hub.recognition.assessment import Assessment
 from insension_hub.room.holds import Devices
 from insension_hub.room.surroundings import Surroundings
-from insension_hub.rules.resident import Rules, Timing
+from insension_hub.rules.parts import Timing
+from insension_hub.rules.resident import Rules
 
 SETTLE_S = 60.0
 DISTRESS, REQUEST, NOT_SEEN = "distress", "request", "not_seen"

@@ -9,7 +9,7 @@ from insension_hub.messages.effects import Clear, Push
 from insension_hub.messages.journal import AlertCalled
 from insension_hub.messages.phrases import say
 from insension_hub.messages.words import AlertAnswer, word
-from insension_hub.rules.resident import Carer
+from insension_hub.rules.parts import Carer
 
 NOTIFICATIONS = ""
 """In place of a carer: Home Assistant's own notifications."""

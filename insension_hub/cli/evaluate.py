@@ -10,7 +10,7 @@ from insension_hub.messages.words import COMMUNICATIONS
 
 if TYPE_CHECKING:
     from insension_hub.evaluation.splits import Sample
-    from insension_hub.rules.resident import Entry
+    from insension_hub.rules.parts import Entry
 
 
 def evaluate(

@@ -9,7 +9,7 @@ import numpy as np
 
 from insension_hub.evaluation.splits import Sample, Split, judges
 from insension_hub.recognition.protocol import Learner
-from insension_hub.rules.resident import Entry
+from insension_hub.rules.parts import Entry
 from insension_hub.signals.features import Window
 
 HoldOut = Literal["sessions", "one"]

@@ -13,7 +13,7 @@ from insension_hub.recognition.assessment import ASKING
 from insension_hub.recognition.learning import MOST_WINDOWS, MOST_WINDOWS_A_LABEL, ORDINARY_WINDOWS
 from insension_hub.recognition.live import OUTRANKING
 from insension_hub.recognition.protocol import Example, Learner, Lessons, Model
-from insension_hub.rules.resident import Entry
+from insension_hub.rules.parts import Entry
 from insension_hub.signals import features
 from insension_hub.signals.clips import WINDOW_S, Clip
 from insension_hub.signals.features import Window

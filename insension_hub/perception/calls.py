@@ -62,7 +62,7 @@ def scream_score(logits: Mapping[str, float], tone: Tone) -> float:
     mouth = max(logits[kind] for kind in ("laugh", "cough", "sneeze", "gasping"))
     other = max(logits[kind] for kind in ("bird", "pet", "things"))
     unlike = min(1, max(0, SCREAM_OCTAVE - tone.octave)) + 2 * max(0, 0.85 - tone.voiced)
-    milder = max(0, logits["cry"] - logits["scream"]) / 2 + max(0, logits["music"] + 2)
+    milder = max(0, logits["cry"] - logits["scream"]) / 2 + max(0, logits["music"] + 2) + max(0, logits["speech"] - 1)
     faint = 2 * max(0, FAINT_SCREAM - logits["scream"])
     return logits["scream"] - mouth - other - 1.5 * unlike - milder - faint - SCREAM
 

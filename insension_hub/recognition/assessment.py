@@ -7,7 +7,7 @@ from msgspec import Struct
 from insension_hub.messages.words import Communication, State
 from insension_hub.recognition.passport import shows
 from insension_hub.recognition.trust import Trust
-from insension_hub.rules.resident import Entry
+from insension_hub.rules.parts import Entry
 from insension_hub.signals.features import Window
 
 ASKING: tuple[Communication, ...] = ("protest", "demand", "comment")

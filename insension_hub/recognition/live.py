@@ -10,7 +10,8 @@ from insension_hub.recognition.assessment import ASKING, Assessment, Cause, asse
 from insension_hub.recognition.learning import NONE, FittedModels
 from insension_hub.recognition.protocol import Model, Opinion
 from insension_hub.recognition.sounds import is_heard
-from insension_hub.rules.resident import Entry, Rules
+from insension_hub.rules.parts import Entry
+from insension_hub.rules.resident import Rules
 from insension_hub.signals import features
 from insension_hub.signals.features import Window
 

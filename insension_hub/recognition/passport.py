@@ -6,7 +6,7 @@ from zlib import crc32
 
 from insension_hub.messages.turn import Turn
 from insension_hub.messages.vocabulary import VOICE
-from insension_hub.rules.resident import Entry
+from insension_hub.rules.parts import Entry
 
 FLICKER_S = 0.75
 """A shorter absence is the recogniser's doing: the sign has not ended, nor does its return count as another time."""

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from insension_hub.messages.words import COMMUNICATIONS, FEELINGS
 from insension_hub.recognition.passport import shows
 from insension_hub.recognition.protocol import Example
-from insension_hub.rules.resident import Entry
+from insension_hub.rules.parts import Entry
 from insension_hub.signals.features import Window
 
 CERTAINTY = {"always": 0.95, "usually": 0.8, "sometimes": 0.55}

@@ -19,7 +19,8 @@ from insension_hub.recognition import learning
 from insension_hub.recognition.learning import FittedModels
 from insension_hub.recognition.protocol import Model
 from insension_hub.reports import happenings
-from insension_hub.rules.resident import Entry, Rules
+from insension_hub.rules.parts import Entry
+from insension_hub.rules.resident import Rules
 from insension_hub.signals import features
 from insension_hub.signals.clips import WINDOW_S, Clip, Track
 from insension_hub.signals.current import HOLD_S

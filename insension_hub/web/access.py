@@ -13,7 +13,8 @@ from aiohttp import web
 
 from insension_hub.messages.phrases import phrase
 from insension_hub.messages.words import DAY, word
-from insension_hub.rules.resident import Carer, Rules
+from insension_hub.rules.parts import Carer
+from insension_hub.rules.resident import Rules
 from insension_hub.rules.settings import Login, generated_password
 from insension_hub.web.backend import Backend
 from insension_hub.web.refusals import RefusedError

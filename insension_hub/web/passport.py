@@ -98,6 +98,8 @@ async def ask_name(request: PageRequest) -> web.Response:
 
 async def add(request: PageRequest) -> web.Response:
     settings, name = request.backend.settings, request["name"]
+    if any(word(rules.name) == word(name) for rules in request.backend.rules().values()):
+        raise HubError(phrase("That name is taken. Choose another."))
     plain = unicodedata.normalize("NFKD", name.casefold()).encode("ascii", "ignore").decode()
     base = "_".join(re.findall("[a-z0-9]+", plain))[:40] or "resident"
     # An id whose data are still held would hand them to someone else.
