@@ -113,7 +113,7 @@ def listed(value: Any) -> Any:
 
 
 def _entity(value: str) -> str:
-    if not re.fullmatch(r"[a-z0-9]+(_[a-z0-9]+)*\.[a-z0-9]+(_[a-z0-9]+)*", name := value.strip().lower()):
+    if not re.fullmatch(r"[a-z_0-9]+\.[a-z_0-9]+", name := value.strip().lower()):
         raise ValueError(
             phrase(
                 "{value} is not a Home Assistant name. Write it like light.bedroom or light.turn_on", value=repr(value)
@@ -126,7 +126,7 @@ def _topic(value: str) -> str:
     if (
         not value
         or len(value) > 500
-        or value.count("/") > 100
+        or value.count("/") >= 200
         or not value.isprintable()
         or "#" in value
         or "+" in value

@@ -133,6 +133,7 @@ class Stage(Replay):
         for name, hers in before.rules.items():
             cases = list(self._cases_of(name).values())
             self.household.admit(name, hers, self.now, snapshots.load(stored[name]), cases, stopped_at)
+        self.advance(self.now)
         self._resync(self.devices.states)
         self._refit()
         self._settle()
