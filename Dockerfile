@@ -13,6 +13,7 @@ COPY requirements/image.txt /source/
 RUN pip install --no-cache-dir --only-binary :all: --no-deps -r /source/image.txt
 COPY pyproject.toml README.md LICENSE /source/
 COPY insension_hub /source/insension_hub
+COPY blueprints /source/blueprints
 # Model files put in /offline are checked by the same hashes, and then not downloaded.
 RUN pip install --no-cache-dir --no-deps /source && mkdir -p /offline && insension-hub models fetch --from /offline
 

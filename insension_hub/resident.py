@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from insension_hub.care import concerns, dependencies
 from insension_hub.care.choosing import Chooser
+from insension_hub.care.delight import Delight
 from insension_hub.care.diary import Diary
 from insension_hub.care.episodes import Course
 from insension_hub.care.observer import Observer
@@ -61,6 +62,7 @@ class Resident:
         self.observer = Observer(state.observed)
         self.reasoner = Reasoner(cases)
         self.status = Status()
+        self.delight = Delight()
         self.scene: Scene | None = None
         """That of the latest turn."""
         self._switchboard = switchboard
@@ -116,6 +118,8 @@ class Resident:
                 self._awaits_models = False
             case events.Health():
                 self.room.sources[self.id].hear_health(event, turn.now)
+            case events.OnShift() | events.RotaRead():
+                self._switchboard.rota.hear(event, self.rules.carers, turn)
             case events.Journalled(entry):
                 turn.emit(entry)
             case events.Resumed(stopped_at) if self.state.at is not None and turn.now - self.state.at > HOLD_S:
@@ -168,7 +172,8 @@ class Resident:
             scene, state.evidence, has_model=self._awaits_models or models.feelings is not None
         )
         state.requests.step(scene, something_runs=bool(running))
-        help_ = state.helping.step(self.chooser(scene), course, state.requests.latest, running)
+        shared = self.delight.step(scene, in_episode=course.current is not None)
+        help_ = state.helping.step(self.chooser(scene), course, state.requests.latest, running, shared)
         outturn = state.runs.step(scene, help_.orders, protest=state.requests.is_protesting)
         state.sight.step(scene)
         state.faults.step(scene, outturn, models.signs)

@@ -62,7 +62,8 @@ class Standby:
         self.status = "escalated" if self.calls else "raised"
         self.next_at, self.calls = turn.now + AGAIN_AFTER_S[min(self.calls, 1)], self.calls + 1
         turn.wait_until(self.next_at)
-        self.called = {carer.name: carer.reached_by for carer in rules.carers if carer.is_a_person} or {"": ""}
+        people = (carer for carer in rules.carers if carer.is_a_person and not carer.has_left(turn.local_time.date()))
+        self.called = {carer.name: carer.reached_by for carer in people} or {"": ""}
         message = self._announce(turn, rules)
         turn.emit(AlertCalled(self.id, "fault", tuple(filter(None, self.called)), loud=True, about=_message(rules)))
         title = say(pushes.title("fault", rules.name), turn.locale.language)

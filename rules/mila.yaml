@@ -37,6 +37,7 @@ responses:
     action: light.turn_on
     entity: light.mila
     data: {brightness_pct: 20}
+    only_dims: true
   favourite_song:
     action: media_player.play_media
     entity: media_player.mila

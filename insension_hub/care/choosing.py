@@ -30,14 +30,14 @@ class Chooser:
     def for_distress(self, context: Circumstances) -> tuple[str, Choice] | None:
         """A response meant for the very word that she seems to show comes before the general ones."""
         word = self.scene.assessment.label
-        return self.best(self._meant_for(word), context) or self.best(self._meant_for("displeasure"), context)
+        return self.best(self.meant_for(word), context) or self.best(self.meant_for("displeasure"), context)
 
     def wanted(self, wants: str | None) -> list[str]:
         """What the passport says she wants, or else what helps with demands, or else what she likes best."""
         if wants:
             return list(filter(None, [self.scene.rules.response_named(wants)]))
         liked = [name for thing in self.likes.ranked() for name, key in self.keys.items() if thing == RESPONSE + key]
-        return self._meant_for("demand") or liked[:1]
+        return self.meant_for("demand") or liked[:1]
 
     def best(self, names: Iterable[str], context: Circumstances) -> tuple[str, Choice] | None:
         allowed = {self.keys[name]: name for name in names if not self.refusal(name)}
@@ -54,5 +54,5 @@ class Chooser:
         autonomy = self.scene.rules.responses[name].autonomy or self.scene.rules.autonomy
         return autonomy == "act" and not self.scene.room.carers_in_room
 
-    def _meant_for(self, need: str | None) -> list[str]:
+    def meant_for(self, need: str | None) -> list[str]:
         return [name for name, response in self.scene.rules.responses.items() if need in response.helps_with]

@@ -1,4 +1,4 @@
-"""What is done about an episode or a demand: one response is run, or offered to a carer."""
+"""What is done about an episode, a demand or her delight: one response is run, or offered to a carer."""
 
 from collections.abc import Collection
 from dataclasses import dataclass, field
@@ -60,8 +60,10 @@ class Helping:
     for_episode: Attempt | None = None
     for_request: Attempt | None = None
 
-    def step(self, chooser: Chooser, course: Course, request: Request | None, running: Collection[str]) -> Help:
-        """`running` names the responses that were running when the turn began."""
+    def step(
+        self, chooser: Chooser, course: Course, request: Request | None, running: Collection[str], shared: str | None
+    ) -> Help:
+        """`running` names the responses that ran when the turn began. `shared` is a comment or pleasure."""
         scene, help_ = chooser.scene, Help()
         if course.current is None:
             self.for_episode = None
@@ -73,6 +75,8 @@ class Helping:
             self.for_request = self._help_request(chooser, request, running, help_)
         if scene.answer and scene.answer.counts and scene.answer.says == "approve":
             self._approve(chooser, str(scene.answer.offer), help_)
+        if shared and not help_.orders:
+            self._join_in(chooser, shared, running, help_)
         return help_
 
     def _help_episode(self, chooser: Chooser, episode: Episode, help_: Help) -> Attempt:
@@ -96,6 +100,17 @@ class Helping:
             if chooser.may_act(name) and not attempt.asks:
                 help_.orders.append(self._order(chooser.scene, attempt, choice, phrase("it may have been asked for")))
         return attempt
+
+    def _join_in(self, chooser: Chooser, shared: str, running: Collection[str], help_: Help) -> None:
+        """Speaking to a carer is not acting over them."""
+        responses, names = chooser.scene.rules.responses, chooser.meant_for(shared)
+        able = [name for name in names if responses[name].say or (chooser.may_act(name) and responses[name].device)]
+        if able and not any(name in running for name in names):
+            attempt = Attempt(0, chooser.scene.now, chooser.circumstances())
+            if best := chooser.best(able, attempt.context):
+                attempt.response = best[0]
+                why = phrase("it may be enjoyed") if shared == "pleasure" else phrase("there may be something to show")
+                help_.orders.append(self._order(chooser.scene, attempt, best[1], why))
 
     def _approve(self, chooser: Chooser, name: str, help_: Help) -> None:
         """Run an offered response, if the limits still allow it."""

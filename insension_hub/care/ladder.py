@@ -14,7 +14,8 @@ _LONGEST_GAP: dict[AlertKind, float] = {"urgent": 30 * MINUTE, "fault": DAY}
 def on_duty(scene: Scene, kind: AlertKind, *, repeating: bool = False) -> list[Carer]:
     """Those in the room, then those on duty. If no person is among them, it is everyone who takes this kind."""
     in_room, able = scene.room.carers_in_room, _able(scene, kind, repeating=repeating)
-    there = [carer for carer in able if carer.name in in_room or scene.room.holds(carer.only_when)]
+    rota, team, wall = scene.switchboard.rota, scene.rules.carers, scene.turn.wall
+    there = [carer for carer in able if carer.name in in_room or rota.has_on_duty(carer, team, wall, scene.room.holds)]
     if not any(carer.is_a_person for carer in there):
         there = [carer for carer in able if carer.is_a_person or carer in there]
     return sorted(there, key=lambda carer: carer.name not in in_room)
@@ -58,7 +59,7 @@ def _able(scene: Scene, kind: AlertKind, *, repeating: bool) -> list[Carer]:
     turn, urgent = scene.turn, kind == "urgent"
     return [
         carer
-        for carer in scene.rules.takers(kind)
+        for carer in scene.rules.takers(kind, turn.local_time.date())
         if (urgent and not repeating)
         or scene.switchboard.may_push(carer.reached_by, turn.resident, turn.wall, urgent=urgent)
     ]

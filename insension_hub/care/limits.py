@@ -118,15 +118,23 @@ def _device_refusal(scene: Scene, response: Response) -> Phrase | None:
         hers, young = hold.resident == scene.turn.resident, scene.now < hold.since + LEFT_TO_WORK_S
         if hers or young or hold.grip is not Grip.DRIVING or response.undo_script:
             return phrase("its device is busy")
-    return _unfit(scene, call, names) if call else None
+    if call is None:
+        return None
+    return _unfit(scene, call, names) or (_would_brighten(scene, call, names) if response.only_dims else None)
+
+
+def _would_brighten(scene: Scene, call: Call, names: list[str]) -> Phrase | None:
+    lamps = [scene.devices.states[name].settings for name in names]
+    if any(lamp["state"] != "on" for lamp in lamps):
+        return phrase("the light is off")
+    if any(lamp.get("brightness", 255) < devices.target((call,))["brightness"] for lamp in lamps):
+        return phrase("the light is darker than that already")
+    return None
 
 
 def why_never(scene: Scene, response: Response) -> Phrase | None:
-    states, call = scene.devices.states, response.call
-    if call is None or call.entity not in states:
-        return None
-    members = [states[name] for name in scene.devices.members(call.entity) if name in states]
-    return abilities.why_never(call, states[call.entity], members)
+    call = response.call
+    return abilities.why_never_among(call, scene.devices.states.get) if call else None
 
 
 def _unfit(scene: Scene, call: Call, names: list[str]) -> Phrase | None:

@@ -1,9 +1,10 @@
-"""What residents share of carers' phones: their daily pushes, and who tells of what concerns several."""
+"""What residents share of carers: who is on duty, their daily pushes, and who tells of what concerns several."""
 
 import math
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 
+from insension_hub.care.rota import Rota
 from insension_hub.messages.words import DAY
 
 DAILY_PUSHES = 500
@@ -34,6 +35,7 @@ class Ledger:
     pushes: dict[str, dict[str, int]] = field(default_factory=dict)
     """For each phone, that day's pushes about each resident."""
     claims: dict[str, Claim] = field(default_factory=dict)
+    on_shift: dict[str, float] = field(default_factory=dict)
 
     def forget(self, resident: str) -> None:
         """Her pushes still count against the phone, under no name."""
@@ -45,6 +47,7 @@ class Ledger:
 class Switchboard:
     def __init__(self, ledger: Ledger | None = None) -> None:
         self.ledger = ledger or Ledger()
+        self.rota = Rota(self.ledger.on_shift)
         self._phones: dict[str, frozenset[str]] = {}
         self.unseen: dict[str, Unseen] = {}
         """Each resident keeps her own entry."""

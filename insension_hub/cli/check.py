@@ -15,7 +15,7 @@ def check(
     listen: Annotated[float, typer.Option(help="With --config: seconds to listen for signs.", min=0)] = 3,
 ) -> None:
     """Check the rules and, with --config, the broker, entities, phones and signs."""
-    from insension_hub.rules import folder
+    from insension_hub.rules import advice, folder
     from insension_hub.rules.settings import Settings, load_settings
 
     settings = load_settings(config) if config else Settings()
@@ -31,8 +31,8 @@ def check(
         if hers.consent and hers.consent.overdue(today):
             print(f"warning: {resident}: the review of consent was due on {hers.consent.review_by}")
         errors += [f"{resident}: {defect}" for defect in hers.defects()]
-        for advice in hers.advice():
-            print(f"warning: {resident}: {advice}")
+        for each in advice.on(hers):
+            print(f"warning: {resident}: {each.text}")
     if config:
         import asyncio
 

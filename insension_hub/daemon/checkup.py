@@ -122,22 +122,19 @@ def _resident(resident: str, rules: Rules, states: dict[str, Any], actions: froz
     def alike(name: str, names: Any) -> Phrase:
         return suggest(name, sorted(other for other in names if other.partition(".")[0] == name.partition(".")[0])[:50])
 
-    def device_of(entity: str) -> devices.Device:
-        state = states.get(entity, {"state": "unavailable", "attributes": {}})
-        return devices.device(EntityState(entity, state["state"], state["attributes"]))
+    def device_of(entity: str) -> devices.Device | None:
+        state = states.get(entity)
+        return devices.device(EntityState(entity, state["state"], state["attributes"])) if state else None
 
-    for entity in sorted(rules.entities):
-        if entity not in states:
+    named = (*(carer.rota for carer in rules.carers), *(response.voice for response in rules.responses.values()))
+    for entity in sorted({*rules.entities, *filter(None, named)}):
+        if (device := device_of(entity)) is None:
             yield Finding("error", f"{resident}: Home Assistant has no {entity}. {alike(entity, states)}")
-            continue
-        device = device_of(entity)
-        if not device.available:
+        elif not device.available and entity in rules.entities:
             yield Finding("warning", f"{resident}: {entity} is unavailable. Check its power and its integration")
-        members = devices.members(entity, lambda name: device_of(name) if name in states else None)
-        for name, response in rules.responses.items():
-            held = [device_of(member) for member in members if member in states]
-            if (call := response.call) and call.entity == entity and (why := abilities.why_never(call, device, held)):
-                yield Finding("error", f"{resident}: {name} will never run on {entity}: {why}")
+    for name, response in rules.responses.items():
+        if (call := response.call) and (why := abilities.why_never_among(call, device_of)):
+            yield Finding("error", f"{resident}: {name} will never run on {call.entity}: {why}")
     for carer in rules.carers:
         if carer.reached_by not in actions and carer.reached_by not in states:
             text = (

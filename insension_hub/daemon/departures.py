@@ -23,7 +23,7 @@ from insension_hub.daemon.roster import Roster
 from insension_hub.errors import HubError
 from insension_hub.messages.effects import PREFIX
 from insension_hub.messages.phrases import Phrase, phrase
-from insension_hub.rules import folder
+from insension_hub.rules import folder, versions
 from insension_hub.rules.settings import Settings
 from insension_hub.storage import erasing
 from insension_hub.storage.store import Store
@@ -51,6 +51,7 @@ def ask(settings: Settings, resident: str, way: Way) -> None:
     _mark(settings.data_dir, resident, way).touch()
     if way == "erase":
         removed.unlink(missing_ok=True)
+        versions.erase(file)
 
 
 def _mark(data: Path, resident: str, way: Way) -> Path:

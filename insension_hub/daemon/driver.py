@@ -7,6 +7,7 @@ from typing import Any
 
 from msgspec import structs
 
+from insension_hub.care.rota import Rota
 from insension_hub.care.state import CareState
 from insension_hub.care.switchboard import Ledger
 from insension_hub.daemon.clock import Clock
@@ -49,6 +50,10 @@ class Driver:
     @property
     def is_stalled(self) -> bool:
         return self._household.deadline < self.clock.now() - STALLED_AFTER_S
+
+    def rota(self) -> Rota:
+        rota = self._household.switchboard.rota
+        return Rota(dict(rota.on_shift), dict(rota.calendars))
 
     def view(self, resident: str) -> ResidentView[Rules]:
         try:

@@ -74,7 +74,11 @@ class HomeAssistantLink(Link):
         self._settings, self._listener = settings, listener
         self._entities: set[str] = set()
         self._outdated = asyncio.Event()
-        self._running = False
+        self._running = self._wants_all = False
+
+    def read_all_again(self) -> None:
+        """At the next heartbeat. New rules may name an entity that is already followed for someone else."""
+        self._wants_all = True
 
     def follow(self, entities: Iterable[str]) -> None:
         if (wanted := set(entities)) != self._entities:
@@ -84,16 +88,11 @@ class HomeAssistantLink(Link):
     async def close(self) -> None:
         await self.rest.__aexit__(None, None, None)
 
-    async def inventory(self) -> tuple[dict[str, str], frozenset[str], list[dict[str, Any]]]:
-        """Every entity's name, every action, and every user."""
-        async with asyncio.timeout(TIMEOUT_S):
-            states, offered = await self.rest.request("states"), await actions(self.rest)
-            async with AsyncWebsocketClient(
-                self._settings.websocket, self._settings.token.get_secret_value()
-            ) as socket:
-                users = await socket.recv_result_list(await socket.send("config/auth/list"))
-        entities = {state["entity_id"]: str(state["attributes"].get("friendly_name", "")) for state in states}
-        return entities, offered, users
+    async def command(self, kind: str, /, **fields: Any) -> Any:
+        """On a websocket of its own."""
+        url, token = self._settings.websocket, self._settings.token.get_secret_value()
+        async with asyncio.timeout(TIMEOUT_S), AsyncWebsocketClient(url, token) as socket:
+            return (await socket.recv_result(await socket.send(kind, **fields))).result
 
     async def android_phones(self) -> list[str]:
         """Their notify actions. Home Assistant tells a phone's maker, and not its system."""
@@ -154,8 +153,9 @@ class HomeAssistantLink(Link):
                 self._listener.entity_changed(event)
             elif trigger["platform"] == "event" and "action" in (data := trigger["event"]["data"]):
                 self._listener.button_pressed(str(data["action"]), str(data.get("reply_text") or ""))
-            elif not self._running or time.monotonic() - read_at > READ_AGAIN_S:
-                await self._read([name for name in entities if not self._running or name.startswith(_MEASURING)])
+            elif (whole := self._wants_all or not self._running) or time.monotonic() - read_at > READ_AGAIN_S:
+                self._wants_all = False
+                await self._read([name for name in entities if whole or name.startswith(_MEASURING)])
                 read_at = time.monotonic()
 
     async def _read(self, entities: list[str]) -> None:

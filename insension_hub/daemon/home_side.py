@@ -48,13 +48,14 @@ class HomeSide:
     def follow_roster(self) -> None:
         if self.link:
             self.link.follow(self._driver.entities)
+            self.link.read_all_again()
         else:
             self._lose_entities()
 
     def entity_changed(self, event: EntityState) -> None:
         self._driver.report(event)
-        if "entity_id" in event.attributes:
-            self.follow_roster()
+        if self.link and "entity_id" in event.attributes:
+            self.link.follow(self._driver.entities)
 
     def button_pressed(self, action: str, reply: str) -> None:
         if answer := self._phones.answer(action, reply):

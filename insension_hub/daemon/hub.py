@@ -5,7 +5,7 @@ import gc
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager, closing
 
-from insension_hub.daemon import mqtt, page, supervisor, watchers
+from insension_hub.daemon import mqtt, page, rotas, supervisor, watchers
 from insension_hub.daemon.archive import Archive
 from insension_hub.daemon.broker_side import BrokerSide
 from insension_hub.daemon.clock import Clock
@@ -14,8 +14,10 @@ from insension_hub.daemon.data_folder import open_data
 from insension_hub.daemon.departures import Departures
 from insension_hub.daemon.dispatch import Dispatcher
 from insension_hub.daemon.driver import Driver
+from insension_hub.daemon.home_setup import HomeSetup
 from insension_hub.daemon.home_side import HomeSide, zone_of
 from insension_hub.daemon.housekeeping import keep_house
+from insension_hub.daemon.live_picture import LivePicture
 from insension_hub.daemon.outbox import Outbox
 from insension_hub.daemon.phones import Phones
 from insension_hub.daemon.roster import Roster
@@ -64,7 +66,7 @@ class Hub:
         self._dispatcher = Dispatcher(driver, self.broker.link, self.committer, self._archive, self._trainer)
         self._roster = Roster(settings.rules_dir, driver, self.committer, state.now, self._follow_roster)
         self._departures = Departures(settings.data_dir, self._roster, self.broker.link, self.committer, self._archive)
-        self._watchers = watchers.Watchers()
+        self._watchers, self._picture = watchers.Watchers(), LivePicture()
         self.broker.link.on_change.append(lambda _: self._keep_watchers())
 
     @asynccontextmanager
@@ -79,6 +81,8 @@ class Hub:
             self._worker,
             self._roster,
             self._departures,
+            HomeSetup(self.home.link),
+            self._picture,
         )
         try:
             for parcel in await self.committer.use_store(Store.outbox):
@@ -96,6 +100,7 @@ class Hub:
                         keep_house(self.driver, self._state, self.committer, self._archive, self.broker.call_roll)
                     ),
                     group.create_task(self._find_page()),
+                    *([group.create_task(rotas.follow(self.home.link, self.driver))] if self.home.link else []),
                 ]
                 try:
                     yield
@@ -144,6 +149,7 @@ class Hub:
         self.driver.tell_all(SaveHistory())
         self.driver.clock.stop()
         await self._watchers.close()
+        await self._picture.close()
         await self._archive.close()
         self.committer.save(*self.driver.rules)
         await self.committer.flush(STOP_PATIENCE_S)

@@ -2,20 +2,22 @@
 
 import asyncio
 import logging
-import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from aiohttp import web
 
-from insension_hub.daemon import departures
+from insension_hub.care.rota import Rota
+from insension_hub.daemon import departures, watchers
 from insension_hub.daemon.archive import Archive
 from insension_hub.daemon.broker_side import BrokerSide
 from insension_hub.daemon.committer import Committer
 from insension_hub.daemon.departures import Departures
 from insension_hub.daemon.driver import Driver
+from insension_hub.daemon.home_setup import HomeSetup
 from insension_hub.daemon.home_side import HomeSide
+from insension_hub.daemon.live_picture import LivePicture
 from insension_hub.daemon.roster import Roster
 from insension_hub.daemon.worker import Worker
 from insension_hub.messages.events import Event, Locale, SaveHistory
@@ -23,11 +25,11 @@ from insension_hub.messages.phrases import Phrase, phrase
 from insension_hub.messages.views import ResidentView
 from insension_hub.rules.resident import Rules
 from insension_hub.rules.settings import NEEDS_MOSQUITTO, Settings
+from insension_hub.rules.sources import Camera
 from insension_hub.simulation import what_if
 from insension_hub.web import server
-from insension_hub.web.backend import Backend, Choices, LinkState
+from insension_hub.web.backend import Backend, Choices, Glimpse, LinkState
 
-ASK_AGAIN_S = 60.0
 PATIENCE_S = 3.0
 
 log = logging.getLogger(__name__)
@@ -61,9 +63,8 @@ class HubBackend:
     _worker: Worker
     _roster: Roster
     _departures: Departures
-    _choices: Choices = field(default_factory=Choices)
-    _asked: float = -ASK_AGAIN_S
-    _asking: asyncio.Task[None] | None = None
+    _setup: HomeSetup
+    _picture: LivePicture
 
     @property
     def locale(self) -> Locale:
@@ -111,14 +112,21 @@ class HubBackend:
             return "Home Assistant refuses the token"
         return "stalled" if self._driver.is_stalled else None
 
-    async def choices(self) -> Choices:
-        """The last answer serves while a new one is fetched, and while Home Assistant is away."""
-        home = self._home.link
-        if home and home.up.is_set() and time.monotonic() - self._asked > ASK_AGAIN_S and not self._asking:
-            self._asking = asyncio.create_task(self._ask())
-        if self._asking and not self._choices.known:
-            await asyncio.wait([self._asking], timeout=PATIENCE_S)
-        return self._choices
+    def rota(self) -> Rota:
+        return self._driver.rota()
+
+    async def choices(self, *, fresh: bool = False) -> Choices:
+        return await self._setup.choices(fresh=fresh)
+
+    async def add_user(self, name: str, password: str) -> None:
+        await self._setup.add_user(name, password)
+
+    async def install_offline_warning(self, resident: str, phones: list[str]) -> None:
+        await self._setup.install_offline_warning(resident, phones)
+
+    async def glimpse(self, resident: str, camera: Camera) -> Glimpse:
+        listening = camera.model_copy(update={"sound": True, "zone": None})
+        return await self._picture.of(watchers.job(self.settings, self.settings.mqtt, resident, "camera", listening))
 
     async def reload(self) -> None:
         await self._roster.reload()
@@ -143,14 +151,3 @@ class HubBackend:
 
     def departures(self) -> dict[str, Phrase]:
         return self._departures.waiting
-
-    async def _ask(self) -> None:
-        assert self._home.link is not None
-        try:
-            entities, actions, users = await self._home.link.inventory()
-            self._choices = Choices(entities, actions, users, known=True)
-            self._asked = time.monotonic()
-        except Exception:
-            log.debug("Could not list Home Assistant's entities", exc_info=True)
-        finally:
-            self._asking = None

@@ -96,6 +96,27 @@ class TestAlert(Event, frozen=True):
     by: str = ""
 
 
+class OnShift(Event, frozen=True):
+    """A carer is on duty for this long from now, whatever the rota says."""
+
+    carer: str
+    seconds: float
+    by: str = ""
+
+
+class Shift(Struct, frozen=True):
+    start: float
+    end: float
+    title: str = ""
+
+
+class RotaRead(Event, frozen=True):
+    """The coming week of a calendar or schedule."""
+
+    entity: str
+    shifts: tuple[Shift, ...]
+
+
 class Journalled(Event, frozen=True):
     """Something that a person did outside the core, like editing the rules."""
 

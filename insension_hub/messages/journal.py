@@ -161,6 +161,17 @@ class RulesEdited(Entry, frozen=True, tag="rules_edited"):
     section: str
 
 
+class ShiftTaken(Entry, frozen=True, tag="shift_taken"):
+    carer: str
+    seconds: float
+
+
+class LookedAt(Entry, frozen=True, tag="looked_at"):
+    """A manager saw a camera's live picture."""
+
+    camera: str
+
+
 class Exported(Entry, frozen=True, tag="exported"):
     pass
 
@@ -191,6 +202,8 @@ AnyEntry = (
     | LabelRetracted
     | Noted
     | RulesEdited
+    | ShiftTaken
+    | LookedAt
     | Exported
     | TestAsked
 )

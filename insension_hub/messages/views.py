@@ -96,6 +96,11 @@ class ResidentView(Struct, Generic[RulesT], frozen=True):
     recent_alerts: tuple[str, ...] = ()
     """Those whose cause can still be named."""
     is_out: bool = False
+    has_just_commented: bool = False
+    unobserved: tuple[str, ...] = ()
+    """At this very moment, where `seems` has had time to settle."""
+    armed: tuple[object, ...] = ()
+    """The passport's calls for help whose conditions hold now."""
     paused_until: float | None = None
     chosen_situation: tuple[str, float] | None = None
     instruction: str | None = None

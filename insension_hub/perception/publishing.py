@@ -128,6 +128,7 @@ class Publisher:
         # Its own switch comes first, so that the general one cannot open a camera that should stay shut.
         names = (f"capture/{self._job.name}", f"there/{self._job.name}", "playing", "capture")
         client.subscribe([(f"{self._base}/{name}", 1) for name in names])
+        self._reported = None
 
     def _disconnected(self, *_: Any) -> None:
         self._told.clear()

@@ -165,8 +165,10 @@ class _Reader:
                 self._read_label(at, entry)
             case entries.Noted():
                 self._read_note(entry)
-            case entries.RulesEdited():
-                self._add(Happening(at, "edit", at, name=entry.section, by=entry.by))
+            case entries.RulesEdited() | entries.LookedAt():
+                self._add(
+                    Happening(at, "edit" if isinstance(entry, entries.RulesEdited) else "looked", at, by=entry.by)
+                )
 
     def _read_note(self, entry: entries.Noted) -> None:
         self.notes.pop(entry.id, None)

@@ -1,7 +1,10 @@
 """Why a device can never do what a response asks, going by Home Assistant's description of it."""
 
+from collections.abc import Callable
+
 from insension_hub.messages.effects import Call
 from insension_hub.messages.phrases import Phrase, phrase
+from insension_hub.room import devices
 from insension_hub.room.devices import Device
 from insension_hub.rules.responses import SETPOINTS, moves_or_locks
 
@@ -40,6 +43,13 @@ def why_never(call: Call, current: Device, members: list[Device]) -> Phrase | No
     lacking = [name for name in asked if current.features is not None and needed.get(name, 0) & ~current.features]
     lacking += [name for name in call.data if name.startswith("brightness") and not current.dims]
     return phrase("its device cannot do `{what}`", what=lacking[0]) if lacking else None
+
+
+def why_never_among(call: Call, described: Callable[[str], Device | None]) -> Phrase | None:
+    """The same, for any way of looking devices up. Nothing can be said of one that is unknown."""
+    held = map(described, devices.members(call.entity, described))
+    current = described(call.entity)
+    return why_never(call, current, [member for member in held if member]) if current else None
 
 
 def why_not_now(call: Call, current: Device) -> Phrase | None:

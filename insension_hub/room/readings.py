@@ -43,7 +43,9 @@ class Readings:
 
     def follow(self, gauges: Iterable[Gauge]) -> None:
         wanted = dict.fromkeys(gauges)
-        self.facts = {gauge: fact for gauge, fact in self.facts.items() if gauge in wanted}
+        known = {gauge.read_as: fact for gauge, fact in self.facts.items()}
+        kept = ((gauge, self.facts.get(gauge) or known.get(gauge.read_as)) for gauge in wanted)
+        self.facts = {g: fact for g, fact in kept if fact and not (g.is_compared and isinstance(fact.value, str))}
         self.failed_at = {gauge: at for gauge, at in self.failed_at.items() if gauge in wanted}
         topics, entities = defaultdict(list), defaultdict(list)
         for gauge in wanted:

@@ -14,6 +14,7 @@ from insension_hub.room.readings import Readings
 from insension_hub.room.sources import Source, Sources
 from insension_hub.rules.conditions import Value
 from insension_hub.rules.resident import Rules
+from insension_hub.rules.sources import sound_of
 
 PERSON, OBJECT = "person:", "object:"
 
@@ -58,6 +59,8 @@ class Room:
         if before := self.residents.get(resident):
             for name in before.declared_sources.keys() - rules.declared_sources.keys():
                 sources.forget(name)
+            for name in (name for name, source in before.sources.items() if source != rules.sources.get(name)):
+                sources.forget_advice(name, sound_of(name))
         self.residents[resident] = rules
         self._follow()
 

@@ -57,5 +57,9 @@ class Sources:
     def forget(self, name: str) -> None:
         self.known.pop(name, None)
 
+    def forget_advice(self, *names: str) -> None:
+        for source in filter(None, map(self.known.get, names)):
+            source.advice, source.failed_at = (), None
+
     def versions(self) -> dict[str, str]:
         return {name: source.version for name, source in self.known.items()}

@@ -10,7 +10,6 @@ from insension_hub.room import frigate
 from insension_hub.room.facts import Fact, Timeline
 from insension_hub.room.room import OBJECT, PERSON, Room
 from insension_hub.rules.conditions import Clause, Clauses, Value
-from insension_hub.rules.days import DAYS
 from insension_hub.rules.resident import Rules
 from insension_hub.rules.values import HOTTEST_ROOM_C, from_fahrenheit
 
@@ -128,12 +127,8 @@ class Surroundings:
         }
 
     def _true(self, clause: Clause, *, fresh: bool) -> bool:
-        if clause.subject == "time":
-            return any(hours.contains(self.minute_of_day) for hours in clause.during)
-        if clause.subject == "days":
-            minute = self.minute_of_day
-            days_ago = {minute < hours.start for hours in clause.during if hours.contains(minute)} or {False}
-            return any(DAYS[self._weekday - ago] in clause.values for ago in days_ago)
+        if clause.goes_by_the_clock:
+            return clause.holds_at(self._weekday, self.minute_of_day)
         if clause.subject in ("situation", "seems_asleep"):
             asleep = "on" if self._seems_asleep else "off"
             return _compare(clause, word(self.situation or "none") if clause.subject == "situation" else asleep)

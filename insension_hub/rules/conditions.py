@@ -31,6 +31,17 @@ class Clause(NamedTuple):
     during: tuple[Hours, ...] = ()
     lasting: float = 0.0
 
+    @property
+    def goes_by_the_clock(self) -> bool:
+        return self.subject in ("time", "days")
+
+    def holds_at(self, weekday: int, minute: int) -> bool:
+        """For one that goes by the clock."""
+        begun = [hours for hours in self.during if hours.contains(minute)]
+        if self.subject == "time":
+            return bool(begun)
+        return any(DAYS[weekday - ago] in self.values for ago in {minute < hours.start for hours in begun} or {False})
+
 
 Clauses = tuple[Clause, ...]
 

@@ -96,6 +96,17 @@ def read_one(path: Path, text: str) -> tuple[Rules, Written]:
     return _validated(node, others)
 
 
+def read_as_shared(path: Path, text: str, residents: Iterable[str]) -> dict[str, Rules]:
+    """What these residents' rules would be with this text as the shared file."""
+    shared, nodes = document.parse(path, text.encode()), {}
+    for resident in residents:
+        with suppress(HubError):
+            nodes[resident] = document.read(file_of(path.parent, resident))
+    nodes = nodes or {"": document.parse(path, b"name: anyone")}
+    joined = {resident: _join(node, shared) for resident, node in nodes.items()}
+    return {resident: _validated(node, joined.values())[0] for resident, node in joined.items()}
+
+
 def file_of(folder: Path, resident: str) -> Path:
     return next((path for path in yaml_files(folder) if path.stem.lower() == resident), folder / f"{resident}.yaml")
 

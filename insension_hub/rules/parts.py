@@ -20,6 +20,7 @@ from insension_hub.rules.values import (
     Duration,
     EntityId,
     Fraction,
+    LongText,
     MistakeError,
     OneOrMore,
     Part,
@@ -96,6 +97,11 @@ class Carer(Part):
     action: EntityId | None = None
     user: Text | None = None
     only_when: Condition = ()
+    rota: EntityId | None = None
+    """A calendar or a schedule in Home Assistant."""
+    agency: bool = False
+    """They are on duty only while they have said that they are on shift."""
+    until: Date | None = None
     in_room_when: Condition = ()
     kinds: Annotated[tuple[Annotated[AlertKind, AnyCase], ...], OneOrMore] = get_args(AlertKind)
 
@@ -108,8 +114,13 @@ class Carer(Part):
         """A script may wake someone, but it is nobody on duty."""
         return self.reached_by.startswith("notify.")
 
+    def has_left(self, today: date) -> bool:
+        return self.until is not None and self.until < today
+
     @model_validator(mode="after")
     def _can_be_reached(self) -> Self:
+        if self.rota and not self.rota.startswith(("calendar.", "schedule.")):
+            raise MistakeError(phrase("should be a calendar or a schedule, like calendar.rota"), "rota")
         if (self.notify is None) == (self.action is None):
             raise ValueError(
                 phrase("needs either `notify`, like mobile_app_sams_phone, or `action`, like script.wake_parents")
@@ -133,6 +144,24 @@ class Hint(Part):
         if not (self.when or self.during):
             raise ValueError(phrase("needs `when`, a condition, or `during`, the name of a response"))
         return self
+
+
+class SeenByPeople(Part):
+    """A sign that no source can report. It is only printed."""
+
+    sign: Text
+    means: Annotated[Meaning, AnyCase]
+    urgent: bool = False
+    do: Text | None = None
+
+
+class AboutMe(Part):
+    """Carers' own words, for the printed passport."""
+
+    content: LongText | None = None
+    distressed: LongText | None = None
+    triggers: LongText | None = None
+    medical: LongText | None = None
 
 
 class Consent(Part):

@@ -52,6 +52,11 @@ class Gauge(NamedTuple):
     """A condition asks whether it is below or above something, so it must be a number."""
 
     @property
+    def read_as(self) -> tuple[object, ...]:
+        """Two that agree in this have the same value."""
+        return self.topic, self.entity, self.field, self.unit, self.is_temperature
+
+    @property
     def only_changes(self) -> bool:
         return str(self.topic).startswith(f"{self.frigate}/")
 

@@ -1,7 +1,7 @@
 """One resident's rules."""
 
 from collections.abc import Iterable, Iterator
-from datetime import datetime, time, tzinfo
+from datetime import date, datetime, time, tzinfo
 from functools import cached_property
 from typing import Annotated, Literal, Self
 
@@ -20,7 +20,7 @@ from insension_hub.messages.words import (
     word,
 )
 from insension_hub.rules.conditions import BUILT_IN, Clauses, Condition
-from insension_hub.rules.parts import Carer, Consent, Entry, Hint, Situation, Timing
+from insension_hub.rules.parts import AboutMe, Carer, Consent, Entry, Hint, SeenByPeople, Situation, Timing
 from insension_hub.rules.readings import Frigate, Gauge, Sensor
 from insension_hub.rules.responses import Autonomy, Limits, Response
 from insension_hub.rules.sources import Camera, Microphone, SourceName, sound_of
@@ -54,6 +54,8 @@ class Rules(Part):
     lives_in: Word | None = None
     walks: bool = False
     passport: tuple[Entry, ...] = ()
+    seen_by_people: tuple[SeenByPeople, ...] = ()
+    about_me: AboutMe = Field(default_factory=AboutMe)
     words: dict[Word, Annotated[Feeling, AnyCase]] = Field(default_factory=dict)
     hints: tuple[Hint, ...] = ()
     room: dict[Word, Sensor] = Field(default_factory=dict)
@@ -143,6 +145,16 @@ class Rules(Part):
     def entities(self) -> frozenset[str]:
         return self.devices | {sensor.entity for sensor in self.sensors.values() if sensor.entity}
 
+    @property
+    def named_in_home_assistant(self) -> frozenset[str]:
+        """Every entity and action that these rules count on."""
+        named = (
+            *(name for carer in self.carers for name in (carer.reached_by, carer.rota)),
+            *(name for response in self.responses.values() for name in (response.voice, response.undo_script)),
+            *(camera.source.get_secret_value() for camera in self.cameras.values() if camera.is_entity),
+        )
+        return self.entities.union(filter(None, named))
+
     @cached_property
     def timings(self) -> dict[str | None, Timing]:
         """The timing in each situation, and in none."""
@@ -151,10 +163,11 @@ class Rules(Part):
             timings[name] = self.timing.model_copy(update=situation.timing.model_dump(exclude_unset=True))
         return timings
 
-    def takers(self, kind: AlertKind) -> list[Carer]:
+    def takers(self, kind: AlertKind, today: date) -> list[Carer]:
         """The carers who take this kind of alert. If it must reach someone and no person takes it, all do."""
-        unclaimed = kind in MUST_REACH_SOMEONE and not any(c.is_a_person and kind in c.kinds for c in self.carers)
-        return [carer for carer in self.carers if kind in carer.kinds or (unclaimed and carer.is_a_person)]
+        carers = [carer for carer in self.carers if not carer.has_left(today)]
+        unclaimed = kind in MUST_REACH_SOMEONE and not any(c.is_a_person and kind in c.kinds for c in carers)
+        return [carer for carer in carers if kind in carer.kinds or (unclaimed and carer.is_a_person)]
 
     def response_named(self, name: str) -> str | None:
         return next((written for written in self.responses if word(written) == word(name)), None)
@@ -179,32 +192,6 @@ class Rules(Part):
                 source.location()
             except AmbiguousAddressError as error:
                 yield phrase("{where}: {why}", where=name, why=phrase_of(error))
-
-    def advice(self) -> Iterator[Phrase]:
-        """What is allowed, but probably not what the writer wants."""
-        if not self.passport:
-            yield phrase("the passport is empty, so no sign means anything yet")
-        if not self.carers:
-            yield phrase("no carers are listed, so alerts appear only among Home Assistant's notifications")
-        people = [carer for carer in self.carers if carer.is_a_person]
-        if self.carers and not people:
-            yield phrase("every carer is a script, so no phone is called")
-        for kind in MUST_REACH_SOMEONE if people else ():
-            if not any(kind in carer.kinds for carer in people):
-                yield phrase("no carer's `kinds` includes `{kind}`, so every phone takes it", kind=kind)
-        if self.frigate and not self.frigate.sounds and not self.microphones:
-            for label in (label for label, sign in self.frigate.signs.items() if sign in {*self.signs} - {"scream"}):
-                yield phrase(
-                    "Frigate does not listen for `{label}` by default. Set it to, and list it under `frigate.sounds`",
-                    label=label,
-                )
-        for name, response in self.responses.items():
-            if response.kind == "heat" and "temperature" not in self.room:
-                yield phrase(
-                    "`{name}` will never run: heat needs a reading named `temperature` under `room`", name=name
-                )
-            if response.topic and response.undo_payload is None:
-                yield phrase("`{name}` has no `undo_payload`, so it must stop by itself", name=name)
 
     @model_validator(mode="after")
     def _refers_to_what_exists(self) -> Self:

@@ -3,6 +3,7 @@
 import re
 from hashlib import sha256
 from typing import Annotated, Any, Literal, Self
+from urllib.parse import quote, urlencode
 
 from pydantic import Field, model_validator
 
@@ -107,6 +108,10 @@ class Response(Part):
     action: EntityId | None = None
     entity: EntityId | None = None
     data: dict[str, Any] = Field(default_factory=dict)
+    only_dims: bool = False
+    """It leaves alone a light that is off, or already darker."""
+    say: Text | None = None
+    voice: EntityId | None = None
     undo_script: EntityId | None = None
     topic: Topic | None = None
     payload: Any = None
@@ -126,6 +131,9 @@ class Response(Part):
         if self.action.startswith("script.") and self.action != "script.turn_on":
             return Call("script.turn_on", self.action, {"variables": self.data} if self.data else {})
         data = dict(self.data)
+        if self.say:
+            speech = f"media-source://tts/{self.voice}?{urlencode({'message': self.say}, quote_via=quote)}"
+            data |= {"media_content_id": speech, "media_content_type": "music"}
         if self.action.startswith("light."):
             data.setdefault("transition", FADE_S)
         if self.action.startswith("climate."):
@@ -148,7 +156,14 @@ class Response(Part):
     @property
     def fingerprint(self) -> str:
         """What it does, whatever it is called. It is hashed, since an address may hold a key."""
-        does = [self.device, self.action, sorted(self.data.items()), self.payload, self.ask_carer]
+        does = [
+            self.device,
+            self.action,
+            sorted(self.data.items()),
+            self.payload,
+            self.ask_carer,
+            *filter(None, [self.say]),
+        ]
         return sha256(encode(does)).hexdigest()
 
     def check_limits(self, limits: Limits, *path: str) -> None:
@@ -190,6 +205,7 @@ class Response(Part):
                 raise MistakeError(phrase("goes only with `{way}`. Remove it", way=way), stray[0])
         for key in ("data", "payload", "undo_payload"):
             _refuse_flashing(getattr(self, key), key, light=self.kind == "light")
+        self._check_manner()
         if self.action:
             self._check_action()
         elif self.topic:
@@ -197,6 +213,17 @@ class Response(Part):
         if self.stated_kind not in (None, self.kind):
             raise MistakeError(phrase("this action is of the kind `{kind}`. Remove `kind`", kind=self.kind), "kind")
         return self
+
+    def _check_manner(self) -> None:
+        if self.only_dims and (
+            self.action != "light.turn_on" or {"brightness", "brightness_pct"}.isdisjoint(self.data)
+        ):
+            raise MistakeError(phrase("dimming needs a light and its brightness"), "data")
+        speaks = self.action == "media_player.play_media" and str(self.voice).startswith("tts.")
+        if (self.say or self.voice) and not (self.say and speaks):
+            raise MistakeError(
+                phrase("speaking needs the words, a voice like tts.piper, and a speaker to play on"), "say"
+            )
 
     def _check_action(self) -> None:
         try:
@@ -220,7 +247,7 @@ class Response(Part):
             )
         if targets := [key for key in self.data if key in _TARGETS]:
             raise MistakeError(phrase("name the one device under `entity`, not in `data`"), "data", targets[0])
-        if (needed := _NEEDED.get(service)) and self.data.keys().isdisjoint(needed):
+        if (needed := _NEEDED.get(service)) and call.data.keys().isdisjoint(needed):
             raise MistakeError(
                 phrase("{action} needs `{needed}` in `data`", action=self.action, needed=needed[0]), "action"
             )

@@ -112,6 +112,10 @@ def listed(value: Any) -> Any:
     return value if isinstance(value, list | tuple) else [value]
 
 
+def _lines(value: Any) -> Any:
+    return "\n".join(map(str, value)) if isinstance(value, list) else value
+
+
 def _entity(value: str) -> str:
     if not re.fullmatch(r"[a-z_0-9]+\.[a-z_0-9]+", name := value.strip().lower()):
         raise ValueError(
@@ -148,6 +152,7 @@ Date = Annotated[date, BeforeValidator(_date)]
 AnyCase = BeforeValidator(lambda value: word(value) if isinstance(value, str) else value)
 OneOrMore = BeforeValidator(listed)
 Text = Annotated[str, Field(min_length=1, max_length=300)]
+LongText = Annotated[str, BeforeValidator(_lines), Field(min_length=1, max_length=3000)]
 Word = Annotated[Text, AfterValidator(word)]
 Duration = Annotated[float, BeforeValidator(duration)]
 Period = Annotated[Duration, Field(gt=0)]

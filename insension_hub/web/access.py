@@ -3,11 +3,13 @@
 Behind ingress the Supervisor names the user, and is believed only from its own address. Elsewhere there is a login.
 """
 
+import asyncio
 import hmac
 import ipaddress
 import time
 from collections import defaultdict, deque
 from dataclasses import dataclass
+from datetime import date, datetime
 
 from aiohttp import web
 
@@ -16,7 +18,9 @@ from insension_hub.messages.words import DAY, word
 from insension_hub.rules.parts import Carer
 from insension_hub.rules.resident import Rules
 from insension_hub.rules.settings import Login, generated_password
+from insension_hub.web import passwords
 from insension_hub.web.backend import Backend
+from insension_hub.web.passwords import MadeLogin
 from insension_hub.web.refusals import RefusedError
 
 COOKIE = "insension"
@@ -34,12 +38,16 @@ class User:
     manager: bool
     token: str
     """Forms carry it, so that no other site can submit them."""
+    today: date
     is_local: bool = False
-    """They have a login of the hub's own, which a manager made under their name as a carer."""
+    """Their login is the hub's own."""
+    goes_by_name: bool = False
+    """It is in the settings file, where a manager wrote it under their name as a carer."""
+    is_administrator: bool = False
 
     def carer_in(self, rules: Rules) -> Carer | None:
-        listed = ((carer, carer.user or (carer.name if self.is_local else "")) for carer in rules.carers)
-        return next((carer for carer, login in listed if word(login) in self.logins), None)
+        listed = ((carer, carer.user or (carer.name if self.goes_by_name else "")) for carer in rules.carers)
+        return next((c for c, login in listed if word(login) in self.logins and not c.has_left(self.today)), None)
 
     def cares_for(self, rules: Rules) -> bool:
         return self.manager or self.carer_in(rules) is not None
@@ -58,6 +66,7 @@ class Doorkeeper:
         if not (any(login.manager for login in self._logins.values()) or backend.settings.supervisor):
             password = generated_password(backend.settings.data_dir / PASSWORD_FILE)
             self._logins.setdefault(FIRST_USER, Login(password=password, manager=True))
+        self.made = passwords.load(backend.settings.data_dir)
         self._wrong: dict[str, deque[float]] = defaultdict(lambda: deque(maxlen=WRONG_LOGINS_A_MINUTE))
 
     def through_ingress(self, request: web.Request) -> bool:
@@ -78,26 +87,44 @@ class Doorkeeper:
             return await self._ingress_user(request)
         signed, _, signature = request.cookies.get(COOKIE, "").rpartition(".")
         expires, _, name = signed.partition(".")
-        login = next((item for item in self._logins.items() if item[0].encode().hex() == name), None)
-        if login is None or not _same(signature, self._sign(signed, login[1].password.get_secret_value())):
+        login = next((each for each in (*self._logins, *self.made) if each.encode().hex() == name), None)
+        if login is None or not _same(signature, self._sign(signed, self._key(login))) or time.time() >= int(expires):
             return None
-        return (
-            User(login[0], frozenset({login[0]}), login[1].manager, self._sign("form", signature), is_local=True)
-            if time.time() < int(expires)
-            else None
-        )
+        manager, token = (self._logins.get(login) or self.made[login]).manager, self._sign("form", signature)
+        return User(login, frozenset({login}), manager, token, self._today, True, goes_by_name=login in self._logins)
 
-    def log_in(self, name: str, password: str) -> str | None:
+    async def log_in(self, name: str, password: str) -> str | None:
         """The cookie for a right login."""
-        login = self._logins.get(word(name))
-        wrong = self._wrong[word(name) if login else ""]
+        name = word(name) if word(name) in (*self._logins, *self.made) else ""
+        wrong = self._wrong[name]
         if len(wrong) == WRONG_LOGINS_A_MINUTE and time.monotonic() - wrong[0] < 60:
             raise RefusedError(429, phrase("Too many wrong logins. Wait a minute."))
-        if login is None or not _same(password, login.password.get_secret_value()):
-            wrong.append(time.monotonic())
+        wrong.append(tried_at := time.monotonic())
+        key = name and self._key(name)
+        if name and name not in self._logins:
+            password = await asyncio.to_thread(passwords.hashed, password, self.made[name].salt)
+        if not (name and _same(password, key)):
             return None
-        signed = f"{int(time.time() + SESSION_S)}.{word(name).encode().hex()}"
-        return f"{signed}.{self._sign(signed, password)}"
+        self._wrong[name] = deque((at for at in wrong if at != tried_at), WRONG_LOGINS_A_MINUTE)
+        signed = f"{int(time.time() + SESSION_S)}.{name.encode().hex()}"
+        return f"{signed}.{self._sign(signed, key)}"
+
+    @property
+    def in_the_settings(self) -> dict[str, bool]:
+        """Those logins, and whether each is a manager's."""
+        return {name: login.manager for name, login in self._logins.items()}
+
+    def keep(self, made: dict[str, MadeLogin]) -> None:
+        passwords.save(self._backend.settings.data_dir, made)
+        self.made = made
+
+    @property
+    def _today(self) -> date:
+        return datetime.fromtimestamp(self._backend.wall(), self._backend.locale.zone).date()
+
+    def _key(self, name: str) -> str:
+        """Cookies are signed with it, so a new password ends every session."""
+        return self._logins[name].password.get_secret_value() if name in self._logins else self.made[name].hashed
 
     async def _ingress_user(self, request: web.Request) -> User | None:
         identity, login, shown = (
@@ -110,10 +137,13 @@ class Doorkeeper:
         admin = known.get("is_owner") or "system-admin" in known.get("group_ids", ())
         manager = bool(admin) or not logins.isdisjoint(self._settings.managers)
         name = "".join(filter(str.isprintable, shown or login or identity))
-        return User(name, logins, manager, self._sign("form", identity))
+        return User(name, logins, manager, self._sign("form", identity), self._today, is_administrator=bool(admin))
 
     def _sign(self, *parts: str) -> str:
         return hmac.new(self._secret, "\n".join(("page", *parts)).encode(errors="replace"), "sha256").hexdigest()
+
+
+DOOR = web.AppKey("door", Doorkeeper)
 
 
 def _same(one: str, other: str) -> bool:

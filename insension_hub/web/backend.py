@@ -1,16 +1,22 @@
 """What the page needs of the running hub."""
 
 from dataclasses import dataclass, field
+from hashlib import sha256
 from typing import Any, NamedTuple, Protocol
 
-from insension_hub.messages.events import Event, Locale
+from insension_hub.care.rota import Rota
+from insension_hub.messages.events import EntityState, Event, Locale
 from insension_hub.messages.phrases import Phrase
 from insension_hub.messages.views import ResidentView
+from insension_hub.room import devices
+from insension_hub.room.devices import Device
 from insension_hub.rules.resident import Rules
 from insension_hub.rules.settings import Settings
+from insension_hub.rules.sources import Camera
 from insension_hub.simulation.what_if import Comparison
 
 Resident = ResidentView[Rules]
+OFFLINE_WARNING, OFFLINE_WARNING_ID = "INSENSION Hub is offline", "insension_offline_"
 
 
 class LinkState(NamedTuple):
@@ -20,15 +26,39 @@ class LinkState(NamedTuple):
     where: str | None = None
 
 
+class Glimpse(NamedTuple):
+    jpeg: bytes
+    has_sound: bool
+
+
+def offline_warning_id(resident: str, phone: str) -> str:
+    """Of the automation. It goes by one resident's sensor, so it stops working when she leaves."""
+    return f"{OFFLINE_WARNING_ID}{sha256(f'{resident} {phone}'.encode()).hexdigest()[:12]}"
+
+
 @dataclass(frozen=True)
 class Choices:
     """What Home Assistant has, for pickers and for telling who its administrators are."""
 
-    entities: dict[str, str] = field(default_factory=dict)
-    """Their names, by id."""
+    entities: dict[str, EntityState] = field(default_factory=dict)
     actions: frozenset[str] = frozenset()
     users: list[dict[str, Any]] = field(default_factory=list)
     known: bool = False
+
+    @property
+    def phones(self) -> list[str]:
+        return sorted(name.removeprefix("notify.") for name in self.actions if name.startswith("notify.mobile_app_"))
+
+    def named(self, *domains: str) -> dict[str, str]:
+        """The entities of these domains, with their names."""
+        found = (each for _, each in sorted(self.entities.items()) if each.entity.partition(".")[0] in domains)
+        return {each.entity: str(each.attributes.get("friendly_name") or each.entity) for each in found}
+
+    def lacks(self, name: str) -> bool:
+        return self.known and name not in self.actions and name not in self.entities
+
+    def device(self, entity: str) -> Device | None:
+        return devices.device(self.entities[entity]) if entity in self.entities else None
 
 
 class Backend(Protocol):
@@ -51,7 +81,16 @@ class Backend(Protocol):
 
     def why_not_alive(self) -> str | None: ...
 
-    async def choices(self) -> Choices: ...
+    def rota(self) -> Rota: ...
+
+    async def choices(self, *, fresh: bool = False) -> Choices: ...
+
+    async def add_user(self, name: str, password: str) -> None:
+        """In Home Assistant, and not as an administrator."""
+
+    async def install_offline_warning(self, resident: str, phones: list[str]) -> None: ...
+
+    async def glimpse(self, resident: str, camera: Camera) -> Glimpse: ...
 
     async def reload(self) -> None: ...
 

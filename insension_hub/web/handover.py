@@ -38,7 +38,9 @@ async def shift(request: PageRequest) -> web.Response:
     def one(store: Store, history: History, resident: str) -> Sheet:
         seconds = Counter(history.totals(resident, start, end))
         happened = [
-            each for each in happenings.read(store, resident, start, end + 1) if each.kind not in ("label", "edit")
+            each
+            for each in happenings.read(store, resident, start, end + 1)
+            if each.kind not in ("label", "edit", "looked")
         ]
         # Time for which there is no record at all is time in which the hub was not running.
         return Sheet(

@@ -14,6 +14,7 @@ from insension_hub.rules.values import to_fahrenheit
 from insension_hub.web.backend import Resident
 from insension_hub.web.refusals import OUT_OF_DATE, RefusedError
 from insension_hub.web.request import PageRequest
+from insension_hub.web.wording import link
 
 _STATES = ("displeasure", "not_seen", "unsure", "pleasure", "neutral", "paused", AWAY)
 _BONES = (
@@ -54,30 +55,36 @@ async def everyone(request: PageRequest) -> web.Response:
     )
 
 
-async def _unlinked(request: PageRequest) -> list[tuple[Resident, int, str]]:
-    """Carers with no login, each with the Home Assistant user of that name, for a manager to confirm."""
+async def _unlinked(request: PageRequest) -> dict[str, tuple[str, str]]:
+    """Carers with no login, and the Home Assistant user of that name, by the form in which a manager confirms it."""
     users = (await request.backend.choices()).users if request.user and request.user.manager else []
     logins = {word(login) for user in users for login in (user["id"], user.get("username") or "")}
     named = {
         word(user.get(key) or ""): user.get("username") or user["id"] for user in users for key in ("name", "username")
     }
-    return [
-        (each, place, named[word(carer.user or carer.name)])
+    return {
+        link("mend", r=each.id, section="carers", key=carer.name, user=login): (carer.name, login)
         for each in request.residents
-        for place, carer in enumerate(each.rules.carers)
-        if word(carer.user or carer.name) in named and not (carer.user and word(carer.user) in logins)
-    ]
+        for carer in each.rules.carers
+        if (login := named.get(word(carer.user or carer.name))) and not (carer.user and word(carer.user) in logins)
+    }
+
+
+def signs_shown(resident: Resident) -> dict[str, float]:
+    """Those of her passport, and a few others that show now."""
+    strengths = resident.strengths
+    others = [name for name, strength in strengths.items() if strength >= PRESENT and name not in resident.rules.signs]
+    shown = [*(name for name in resident.rules.signs if name in strengths), *others[:_SIGNS_SHOWN]]
+    return {name: round(strengths[name], 1) for name in shown}
 
 
 async def now(request: PageRequest) -> web.Response:
-    resident, strengths = request.resident, request.resident.strengths
-    others = [name for name, strength in strengths.items() if strength >= PRESENT and name not in resident.rules.signs]
-    shown = [*(name for name in resident.rules.signs if name in strengths), *others[:_SIGNS_SHOWN]]
+    resident = request.resident
     return request.page(
         "now",
         resident=resident,
         state=state_of(resident),
-        signs={name: round(strengths[name], 1) for name in shown},
+        signs=signs_shown(resident),
         figure=stick_figure(resident.inputs),
         readings={name: _shown(request, reading) for name, reading in resident.room.readings.items()},
     )
@@ -133,7 +140,10 @@ async def act(request: PageRequest) -> web.Response:
     else:
         raise RefusedError(400, OUT_OF_DATE)
     if answer == "test":
-        return request.go("health", r=request.resident.id, tested=request["id"], at=round(asked_at - 0.5, 1))
+        page = "setup" if request["back"] == "setup" else "health"
+        response = request.go(page, r=request.resident.id, tested=request["id"], at=round(asked_at - 0.5, 1))
+        response.headers["Location"] += "#phones" if page == "setup" else ""
+        return response
     if request["back"] in ("timeline", "handover"):
         await request.backend.settled()
     back = request["back"] if request["back"] in ("everyone", "trends", "timeline", "handover") else "now"

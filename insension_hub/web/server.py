@@ -1,5 +1,6 @@
 """The routes, and the checks that every request passes."""
 
+import asyncio
 from collections.abc import Awaitable, Callable
 from pathlib import Path
 from typing import Literal
@@ -8,7 +9,23 @@ from aiohttp import web
 
 from insension_hub.errors import HubError
 from insension_hub.messages.phrases import phrase, phrase_of
-from insension_hub.web import access, data, handover, health, live, passport, report, sounds, teaching, timeline
+from insension_hub.web import (
+    access,
+    data,
+    editing,
+    guide,
+    handover,
+    health,
+    live,
+    logins,
+    passport,
+    report,
+    rota,
+    settings,
+    sounds,
+    teaching,
+    timeline,
+)
 from insension_hub.web.access import Doorkeeper
 from insension_hub.web.backend import Backend
 from insension_hub.web.refusals import OUT_OF_DATE, RefusedError
@@ -43,16 +60,29 @@ ROUTES: tuple[tuple[str, str, View, Who], ...] = (
     ("GET", "print", passport.printable, "reader"),
     ("GET", "handover", handover.shift, "reader"),
     ("GET", "health", health.show, "reader"),
+    ("GET", "rota", rota.show, "reader"),
+    ("POST", "rota", rota.on_shift, "carer"),
     ("GET", "add", passport.ask_name, "manager"),
     ("POST", "add", passport.add, "manager"),
-    ("GET", "edit", passport.edit, "manager"),
-    ("POST", "edit", passport.save, "manager"),
+    ("GET", "setup", guide.show, "manager"),
+    ("POST", "setup", guide.take_step, "manager"),
+    ("POST", "picture", guide.picture, "manager"),
+    ("GET", "edit", editing.edit, "manager"),
+    ("POST", "edit", editing.save, "manager"),
+    ("GET", "settings", settings.show, "manager"),
+    ("GET", "mend", settings.mend, "manager"),
+    ("POST", "move", settings.move_up, "manager"),
+    ("GET", "changes", settings.changes, "manager"),
+    ("POST", "changes", settings.take_back, "manager"),
+    ("GET", "logins", logins.show, "manager"),
+    ("POST", "logins", logins.change, "manager"),
     ("GET", "data", data.show, "manager"),
     ("POST", "export", data.export, "manager"),
     ("POST", "remove", data.remove, "manager"),
     ("POST", "erase", data.erase, "manager"),
     ("POST", "diagnostics", data.diagnostics, "manager"),
 )
+_WRITE_RULES = ("add", "setup", "edit", "move", "changes", "logins", "propose")
 _HEADERS = {
     "Content-Security-Policy": "default-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'self'",
     "X-Content-Type-Options": "nosniff",
@@ -62,7 +92,7 @@ _Handler = Callable[[web.Request], Awaitable[web.StreamResponse]]
 
 
 def application(backend: Backend, secret: str) -> web.Application:
-    door = Doorkeeper(backend, secret)
+    door, writing = Doorkeeper(backend, secret), asyncio.Lock()
 
     async def alive(_: web.Request) -> web.Response:
         """For the Supervisor's watchdog."""
@@ -74,13 +104,24 @@ def application(backend: Backend, secret: str) -> web.Application:
         response.headers["Cache-Control"] = "no-cache" if http.path.startswith("/static/") else "no-store"
 
     app = web.Application(client_max_size=LARGEST_FORM)
+    app[access.DOOR] = door
+    guide.prepare(app)
     app.on_response_prepare.append(secure)
     app.router.add_get("/alive", alive)
     app.router.add_static("/static", Path(__file__).with_name("static"))
     app.router.add_route("*", "/login", _login(backend, door))
     for method, path, view, who in ROUTES:
-        app.router.add_route(method, f"/{path}", _guarded(backend, door, view, who))
+        in_turn = _one_at_a_time(view, writing) if method == "POST" and path in _WRITE_RULES else view
+        app.router.add_route(method, f"/{path}", _guarded(backend, door, in_turn, who))
     return app
+
+
+def _one_at_a_time(view: View, lock: asyncio.Lock) -> View:
+    async def in_turn(request: PageRequest) -> web.StreamResponse:
+        async with lock:
+            return await view(request)
+
+    return in_turn
 
 
 def _guarded(backend: Backend, door: Doorkeeper, view: View, who: Who) -> _Handler:
@@ -131,7 +172,7 @@ def _login(backend: Backend, door: Doorkeeper) -> _Handler:
         )
         try:
             _refuse_strangers(door, http)
-            cookie = door.log_in(name, password) if name else None
+            cookie = await door.log_in(name, password) if name else None
         except HubError as error:
             return _problem(request, error)
         if cookie is None:

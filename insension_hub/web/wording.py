@@ -23,6 +23,7 @@ _templates = jinja2.Environment(
     undefined=jinja2.StrictUndefined,
 )
 _templates.filters["sentence"] = lambda text: text[:1].upper() + text[1:]
+_templates.filters["prefixed"] = lambda text, prefix: prefix + text
 _templates.tests["same_word"] = lambda one, other: word(one) == word(other)
 _LOCALES = {"en": "en_GB", "de": "de"}
 

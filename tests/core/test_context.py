@@ -199,3 +199,12 @@ def test_setting_the_clock_moves_quiet_hours_and_no_timer():
     stage.show(130, "cry")
     assert stage.summary("command", "t", "status") == [(5, "started"), (70, "undone")]
     assert stage.pushes == [(65, "Sam"), (185, "Alex")]
+
+
+def test_a_reading_outlasts_a_change_to_what_is_asked_of_it():
+    body = "body: {oxygen: {topic: oximeter/oxygen}}\n"
+    stage = Stage(body)
+    stage.send("oximeter/oxygen", 78)
+    stage.reload(body + "signs: {low: {oxygen: {below: 90}}}\npassport: [{when: low, means: displeasure, urgent: true}]")
+    stage.wait(3)
+    assert stage.pushes

@@ -105,3 +105,14 @@ def test_a_flood_of_new_names_is_not_kept_and_hides_no_call():
         stage.wait(0.1)
     assert len(stage.mila.observer.cut_history(stage.now, 0).tracks[0].names) <= 8000
     assert stage.heard("alert", kind="urgent")
+
+
+@pytest.mark.parametrize(("state", "brightness", "runs"), [("off", None, 0), ("on", 10, 0), ("on", 255, 1)])
+def test_dimming_never_makes_the_room_brighter(state, brightness, runs):
+    stage = Stage(
+        "responses: {dim: {action: light.turn_on, entity: light.lamp, data: {brightness: 50}, only_dims: true}}"
+    )
+    stage.entity("light.lamp", state, brightness=brightness)
+    stage.show(3700)
+    stage.show(10, "cry")
+    assert len(stage.heard("command", status="started")) == runs

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from insension_hub.errors import HubError
 from insension_hub.messages.words import seconds
-from insension_hub.rules import folder
+from insension_hub.rules import advice, folder
 from insension_hub.rules.settings import load_settings
 from insension_hub.rules.values import Hours, hours
 from tests.core.stage import load
@@ -25,7 +25,7 @@ def test_the_examples_load_without_advice(path):
     found = folder.load(ROOT / path)
     assert found.rules
     assert not found.errors
-    assert [advice for rules in found.rules.values() for advice in rules.advice()] == []
+    assert [each for rules in found.rules.values() for each in advice.on(rules)] == []
 
 
 @pytest.mark.parametrize(

@@ -41,6 +41,7 @@ class Home(Process):
         self.broker = Mosquitto(folder)
         self.pushes, self.webhooks, self.relay_status = [], {}, 201
         (folder / "configuration.yaml").write_text(CONFIGURATION % units + more)
+        (folder / "automations.yaml").write_text("[]")
         (folder / ".storage").mkdir()
         # Stored, these keep Core on loopback and away from the internet. In YAML, `http:` would be only a trial.
         disabled = {"domain": "marketplace", "version": 1, "source": "system", "data": {}, "disabled_by": "user"}

@@ -23,6 +23,11 @@ VIEWS = [
     "handover",
     "health",
     "add",
+    "rota",
+    "logins",
+    "settings",
+    "changes?r=mila",
+    "setup?r=mila",
     *(
         f"{view}?r=mila"
         for view in ("now", "teach", "sounds", "diary", "report", "timeline", "trends", "passport", "print", "data")
@@ -31,7 +36,7 @@ VIEWS = [
 VIEWS += ["timeline?r=mila&hour=0", "edit?r=mila&section=about", "edit?r=mila&section=passport&key=5", "now?r=nobody"]
 VIEWS += [
     f"edit?r=mila&section={section}"
-    for section in ("responses", "room", "cameras", "microphones", "carers", "consent", "body", "signs")
+    for section in ("responses", "room", "cameras", "microphones", "carers", "consent", "body", "signs", "situations")
 ]
 MARKUP = "<img src=x onerror=alert(1)>{{7*7}}"
 
@@ -63,8 +68,9 @@ async def test_from_an_empty_folder_to_an_answered_alert_and_a_changed_model(hub
 
         await page.goto(ingress.url)
         await tap("Add a resident", "link")
-        await page.get_by_label("Name").fill("Zoë")
+        await page.get_by_label("Name").first.fill("Zoë")
         await tap("Next")
+        await tap("Go on to the passport", "link")
         await tap("How does Zoë show pain or discomfort?", "link")
         await page.get_by_label("Sign", exact=True).first.fill("Eyes closed")
         await tap("Save")

@@ -45,3 +45,24 @@ async def test_wrong_passwords_block_only_their_own_login_and_a_first_carer_does
         page = await (await http.post(f"{url}login", data={"name": "manager", "password": password})).text()
         await http.post(f"{url}logout", data={"token": re.findall('name="token" value="(\\w+)', page)[0]})
         assert (await http.get(url)).status == 401
+
+
+async def test_a_login_made_on_the_page_has_its_role_and_ends_when_it_is_removed(page_hub):  # noqa: F811
+    page_hub.write("mila", RULES)
+    await page_hub.start()
+    url, first = f"http://127.0.0.1:{page_hub.page_port}/", (page_hub.folder / "data/page-password").read_text()
+    manager, lee = (aiohttp.ClientSession(cookie_jar=aiohttp.CookieJar(unsafe=True)) for _ in range(2))
+
+    async def post(http, path, **form):
+        token = re.findall('name="token" value="(\\w+)', await (await http.get(url)).text())[:1]
+        return (await http.post(url + path, data={"token": "".join(token), **form})).status
+
+    async with manager, lee:
+        await post(manager, "login", name="manager", password=first)
+        reader = {"name": "Lee", "password": "a long password", "role": "reader", "reads_mila": "on"}
+        assert [await post(manager, "logins", **reader) for _ in range(2)] == [200, 400]
+        assert "a long password" not in (page_hub.folder / "data/logins.json").read_text()
+        assert [await post(lee, "login", name="lee", password=each) for each in ("no", "a long password")] == [401, 200]
+        assert await post(lee, "act", r="mila", answer="pause", seconds=60) == 403
+        await post(manager, "logins", remove="lee")
+        assert (await lee.get(url)).status == 401

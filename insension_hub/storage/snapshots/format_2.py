@@ -384,3 +384,4 @@ class Ledger(Stored):
     day: int = 0
     pushes: dict[str, dict[str, int]] = {}
     claims: dict[str, Claim] = {}
+    on_shift: dict[str, float] = {}

@@ -101,16 +101,6 @@ function markSpans(chart) {
   chart.onpointerup = chart.onpointercancel = () => (chart.onpointermove = null);
 }
 
-function previewZone(rectangle) {
-  const fields = rectangle.closest("fieldset");
-  fields.oninput = () => {
-    const [x, y, right, bottom] = [0, 1, 2, 3].map((edge) => Number(fields.elements[`zone_${edge}`].value));
-    const box = { x, y, width: Math.max(0, right - x), height: Math.max(0, bottom - y) };
-    for (const [name, value] of Object.entries(box)) rectangle.setAttribute(name, value);
-  };
-  fields.oninput();
-}
-
 // A phone app opens a plain download in another browser, which is not logged in.
 async function download(form) {
   const reply = await fetch(form.action, { method: "POST", body: new URLSearchParams(new FormData(form)) });
@@ -143,9 +133,10 @@ addEventListener("keydown", (event) => {
 
 addEventListener("submit", (event) => {
   if (event.target.getAttribute("action") === "act") return;
+  if (document.body.classList.contains("is-busy")) return event.preventDefault();
   document.body.classList.add("is-busy");
   const done = () => document.body.classList.remove("is-busy");
-  setTimeout(done, 10000);
+  setTimeout(done, event.target.getAttribute("action") === "setup" ? 45000 : 10000);
   if (event.target.dataset.download) {
     event.preventDefault();
     download(event.target).finally(done);
@@ -157,6 +148,6 @@ addEventListener("submit", (event) => {
 addEventListener("pageshow", () => document.body.classList.remove("is-busy"));
 
 if (every) keepLive();
-for (const [id, enhance] of [["chart", markSpans], ["zone", previewZone], ["moment", fixMoment]]) {
+for (const [id, enhance] of [["chart", markSpans], ["moment", fixMoment]]) {
   if (document.getElementById(id)) enhance(document.getElementById(id));
 }

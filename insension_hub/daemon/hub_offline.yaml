@@ -1,0 +1,1 @@
+../../blueprints/hub_offline.yaml

@@ -1,0 +1,1 @@
+"""The forms through which every key of the rules can be set."""
