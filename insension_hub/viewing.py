@@ -20,6 +20,8 @@ def view_of(resident: Resident, now: float) -> ResidentView[Rules]:
     known = resident.room.sources[resident.id].known
     taught = {name: float(present) for name, present in recogniser.named_signs.items()}
     reported = (sign for source in known.values() for sign in source.signs)
+    signs = tuple(dict.fromkeys((*recogniser.models.signs, *rules.reading_signs, *reported, *vocabulary.SIGNS)))
+    lacking = {*dependencies.unreported(rules, known, recogniser.models.signs, {*signs})}
     return ResidentView(
         resident.id,
         rules,
@@ -38,9 +40,8 @@ def view_of(resident: Resident, now: float) -> ResidentView[Rules]:
         responses=_responses(resident, scene),
         strengths=taught | resident.observer.signals.strengths(),
         inputs=resident.observer.signals.inputs(),
-        known_signs=tuple(
-            dict.fromkeys((*recogniser.models.signs, *rules.reading_signs, *reported, *vocabulary.SIGNS))
-        ),
+        known_signs=signs,
+        live_signs=tuple(sign for sign in signs if sign not in lacking),
         unreported_signs=tuple(dependencies.unreported(rules, known, recogniser.models.signs, {*rules.signs})),
         sources=_sources(resident, scene, now),
         faults={cause: fault.message for cause, fault in state.faults.active.items()},

@@ -19,9 +19,8 @@ from insension_hub.messages.words import COMMUNICATIONS, DAY, FEELINGS, Feeling,
 from insension_hub.recognition.learning import Taught
 from insension_hub.rules.resident import Rules
 from insension_hub.signals import features
-from insension_hub.signals.clips import STEP_S, WINDOW_S, Clip, Track
+from insension_hub.signals.clips import ANNOTATED, STEP_S, WINDOW_S, Clip, Track
 
-SOURCE = "annotations"
 MOST_SIGNS_A_TIER = 60
 MOST_UNMARKED = 60
 POINT_S = 1.0
@@ -65,7 +64,7 @@ def annotations(path: Path) -> list[Annotation]:
 
 
 def read(path: Path, resident: str, rules: Rules, subject: str | None, watch: Watch | None = None) -> Reading:
-    """`watch` gives the recogniser's signals for the file's linked recordings, which then replace annotated signs."""
+    """`watch` gives the recogniser's signals for the file's linked recordings. Annotated signs are kept too."""
     names = [subject] if subject else [resident, rules.name]
     is_elan = path.suffix.lower() == ".eaf"
     if not is_elan and (sheet := tables.find(path)):
@@ -154,8 +153,9 @@ def _from_session(path: Path, marked: list[Annotation], rules: Rules, reading: R
     signs, contexts = _Spans(roles["sign"]), _Spans(roles["context"])
     for name, start, stop in [*roles["state"], *(("neutral", *gap) for gap in gaps)]:
         stop = min(stop, start + LONGEST_SPAN_S)
-        clip = seen.cut(start, stop) if seen else _drawn(names, signs.between(start, stop), start, stop)
-        if not clip.empty:
+        drawn = _drawn(names, signs.between(start, stop), start, stop)
+        if not (clip := seen.cut(start, stop) if seen else drawn).empty:
+            clip = Clip(start, stop, clip.tracks + drawn.tracks) if seen and names else clip
             middle = (start + stop) / 2
             during = (what.partition("=") for what, _, _ in contexts.between(middle, middle + 1e-6))
             room: dict[str, float | str] = {tier: value or "on" for tier, _, value in during}
@@ -203,4 +203,4 @@ def _drawn(names: tuple[str, ...], signs: list[tuple[str, float, float]], start:
             values[
                 times.searchsorted(first - STEP_S / 2) : times.searchsorted(last - STEP_S / 2), names.index(name)
             ] = 1
-    return Clip(start, end, (Track(SOURCE, names, times, values),))
+    return Clip(start, end, (Track(ANNOTATED, names, times, values),))

@@ -28,7 +28,7 @@ def report(
     resident, hers = find_resident(settings.rules_dir, resident)
     with closing(Store.if_there(settings.data_dir)) as store:
         zone = zone_of(settings, store.hub().time_zone)
-        found = period.read(store, resident, _day("--from", first), _day("--to", last), zone, time.time())
+        found = period.read(store, resident, _day("--from", first), _day("--to", last), zone, time.time(), hers.room)
     wording = Plain(settings.language or "en", zone)
     sys.stdout.buffer.write(
         (spreadsheet.written(found, zone) if as_csv else as_one_file(wording, hers.name, found)).encode()

@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
 
@@ -28,7 +28,7 @@ from insension_hub.rules.settings import NEEDS_MOSQUITTO, Settings
 from insension_hub.rules.sources import Camera
 from insension_hub.simulation import what_if
 from insension_hub.web import server
-from insension_hub.web.backend import Backend, Choices, Glimpse, LinkState
+from insension_hub.web.backend import Backend, Choices, Glimpse, LinkState, T
 
 PATIENCE_S = 3.0
 
@@ -135,6 +135,9 @@ class HubBackend:
         with suppress(TimeoutError):
             await asyncio.wait_for(self._archive.filed(), PATIENCE_S)
         await self._committer.flush(PATIENCE_S)
+
+    async def compute(self, work: Callable[..., T], *arguments: object) -> T:
+        return await self._worker.compute(work, *arguments)
 
     async def what_if(self, resident: str, rules: Rules) -> what_if.Comparison | None:
         old = self._driver.rules[resident]

@@ -10,6 +10,16 @@ passport:
   - {when: reach, means: demand, wants: favourite_song}
   - {when: head_shake, means: protest}
 
+seen_by_people:
+  - {sign: Pale around the mouth, means: displeasure, urgent: true, do: Sit me up and ring the nurse}
+  - {sign: Loose and open hands, means: neutral}
+
+about_me:
+  content: My breathing is slow, and I hum on one note.
+  distressed: I go quiet and stiff first. A smile with closed eyes is pain, not joy.
+  triggers: [Sun in my eyes, Cold hands, Being moved without a word]
+  medical: [Cerebral palsy and epilepsy, Fed by tube only, Allergic to latex]
+
 room:
   temperature: {topic: demo/room, field: temperature, unit: C}
   light: {topic: demo/room, field: lux}

@@ -5,6 +5,7 @@ import math
 import socket
 import tempfile
 from collections.abc import Callable
+from contextlib import closing
 from datetime import date, datetime, time
 from importlib.resources import files
 from pathlib import Path
@@ -16,14 +17,16 @@ from rich.console import Console
 from insension_hub.daemon import mqtt
 from insension_hub.daemon.clock import Clock
 from insension_hub.daemon.hub import Hub, running
-from insension_hub.demo import day
+from insension_hub.demo import day, past
 from insension_hub.demo.commentary import Commentary
 from insension_hub.messages import wire
 from insension_hub.messages.words import spoken
 from insension_hub.rules.settings import Mqtt, Settings, Web, generated_password
+from insension_hub.storage.store import Batch, Store
 from insension_hub.web import access
 
 STEP_S = 2.5
+PAST_DAYS = 35
 READING_TIME_S = 0.55
 _ANSWERS_AFTER_S, _ARRIVES_AFTER_S = 15, 60
 
@@ -54,11 +57,12 @@ class PlayedClock(Clock):
 async def play(*, fast: bool) -> None:
     console = Console(highlight=False)
     console.print("[bold]INSENSION Hub: a simulated day[/]")
-    console.print("Mila, her room and her carers are made up. The hub and its MQTT broker are the real ones.")
+    console.print("Mila, her past, her room and her carers are made up. The hub and its MQTT broker are the real ones.")
     midnight = datetime.combine(date.today(), time(12)).timestamp() - 12 * 3600  # noqa: DTZ011
     clock = PlayedClock(midnight + day.BEGINS)
     with tempfile.TemporaryDirectory(prefix="insension-demo-") as folder:
         settings = _settings(Path(folder))
+        _make_up_a_past(settings.data_dir, clock.wall())
         async with running(settings, clock) as hub, mqtt.client(mqtt.address(settings)) as client:
             await hub.broker.link.up.wait()
             await client.subscribe(
@@ -83,6 +87,13 @@ def _settings(folder: Path) -> Settings:
         return Settings(
             mqtt=Mqtt(port=probe.getsockname()[1]), web=Web(port=0), rules_dir=folder, data_dir=folder / "data"
         )
+
+
+def _make_up_a_past(data: Path, until: float) -> None:
+    data.mkdir(mode=0o700)
+    with closing(Store(data)) as store:
+        made_up = past.records("mila", PAST_DAYS, until, "favourite_song")
+        store.commit(Batch(records=[("mila", at, record) for at, record in made_up]))
 
 
 class _Stage:

@@ -111,6 +111,8 @@ class ResidentView(Struct, Generic[RulesT], frozen=True):
     strengths: dict[str, float] = {}
     inputs: dict[str, float] = {}
     known_signs: tuple[str, ...] = ()
+    live_signs: tuple[str, ...] = ()
+    """Those that her own sources can report."""
     unreported_signs: tuple[str, ...] = ()
     """Those in her passport that no source is known to report."""
     sources: dict[str, SourceView] = {}

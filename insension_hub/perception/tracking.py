@@ -130,7 +130,9 @@ class Tracker:
             or (self._gait and self._gait.is_in_doubt(self._body, picture.t, has_face=bool(self._face)))
         ):
             return self._from_her_place(view, before, picture, elapsed, earlier if stirred.any() else None)
-        in_zone = picture.in_zone(self._body.chest if self._body else head.centre, self.zone)
+        # A camera close to her face can only guess where her chest is.
+        middle = self._body.chest if self._body and picture.contains(self._body.chest) else head.centre
+        in_zone = picture.in_zone(middle, self.zone)
         whole = self._body.points if self._body else head.centre + np.array([[-1], [1]]) * head.size
         if self._body or self._place.box is None:
             self._place.saw(picture, whole, in_zone=in_zone, lying=bool(self._body and lean(self._body) > LYING))

@@ -137,7 +137,7 @@ def examples(taught: Sequence[Taught]) -> list[Example]:
     made = []
     for one in taught:
         label = one.label
-        seen = [window for window in one.clip.windows(each) if not window.empty] or [one.clip]
+        seen = [window for window in one.clip.as_sensed().windows(each) if not window.empty] or [one.clip]
         windows = [features.describe(window, label.room) for window in seen]
         session = label.session or str(label.start // (10 * MINUTE))
         made.append(Example(windows, label.odds, 1 if label.certain else hint_weight[label.word], session=session))

@@ -1,7 +1,8 @@
 """A range of days, for her family, her therapist and her doctor."""
 
 from collections import Counter, defaultdict
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, field
 from datetime import date, datetime, time, timedelta, tzinfo
 
 from insension_hub.errors import HubError
@@ -25,7 +26,7 @@ def seen(totals: Totals) -> float:
     return sum(totals[state] for state in SEEN)
 
 
-@dataclass(frozen=True)
+@dataclass
 class Period:
     start: float
     end: float
@@ -35,7 +36,8 @@ class Period:
     usual: Totals | None
     """Of the four weeks before, if she was observed for a day in all."""
     happened: list[Happening]
-    patterns: list[Pattern]
+    patterns: list[Pattern] = field(default_factory=list)
+    busiest_hours: tuple[int, int] | None = None
 
     def of_kind(self, *kinds: str) -> list[Happening]:
         return [each for each in self.happened if each.kind in kinds]
@@ -55,7 +57,10 @@ class Period:
         return {name: (sum(each), len(each)) for name, each in outcomes.items()}
 
 
-def read(store: Store, resident: str, first: date, last: date, zone: tzinfo | None, wall: float) -> Period:
+def read(
+    store: Store, resident: str, first: date, last: date, zone: tzinfo | None, wall: float, room: Iterable[str] = ()
+) -> Period:
+    """`room` names the readings among which to look for patterns."""
     if not 0 <= (last - first).days <= JOURNAL_KEPT_S / DAY or not 1971 < first.year < 9000:
         raise HubError(phrase("The first day must come before the last, by at most 400 days."))
     days = [first + timedelta(number) for number in range((last - first).days + 2)]
@@ -69,12 +74,13 @@ def read(store: Store, resident: str, first: date, last: date, zone: tzinfo | No
         totals.update(seconds)
     usual = Totals(store.totals(resident, start - USUAL_DAYS * DAY, start - 1, USUAL_DAYS * DAY).get(0, {}))
     happened = happenings.read(store, resident, start, end)
-    period = Period(
-        start, max(start, min(end, wall)), hours, totals, usual if seen(usual) >= DAY else None, happened, []
-    )
+    period = Period(start, max(start, min(end, wall)), hours, totals, usual if seen(usual) >= DAY else None, happened)
     notes = defaultdict(list)
     for note in period.of_kind("note"):
         notes[note.name].append(note.at)
-    observed = {(start + number * HOUR) // HOUR * HOUR: seen(Totals(each)) for number, each in by_hour.items()}
-    period.patterns.extend(patterns.find([each.at for each in period.episodes], notes, observed, zone))
+    hourly = {(start + number * HOUR) // HOUR * HOUR: Totals(each) for number, each in by_hour.items()}
+    readings = {name: means for name in room if (means := store.hourly_means(resident, name, start, end))}
+    grid = patterns.Days([each.at for each in period.episodes], {at: seen(each) for at, each in hourly.items()}, zone)
+    period.patterns = grid.patterns(notes, readings, {at: each["asleep"] for at, each in hourly.items()})
+    period.busiest_hours = grid.busiest_hours()
     return period

@@ -13,6 +13,8 @@ STEP_S = 0.1
 WINDOW_S = 3.0
 """The INSENSION paper's window."""
 LONGEST_WHOLE_S = 2.5 * WINDOW_S
+ANNOTATED = "annotations"
+"""The source of the signs that people have marked in a file."""
 MOST_WINDOWS, LONGEST_KEPT_S = 8, 120.0
 
 Floats = NDArray[np.float64]
@@ -43,6 +45,11 @@ class Clip(Struct, frozen=True):
     @property
     def empty(self) -> bool:
         return all(np.isnan(track.values).all() for track in self.tracks)
+
+    def as_sensed(self) -> "Clip":
+        """Without annotated signs, if it has anything else. A model will never be given those live."""
+        sensed = tuple(track for track in self.tracks if track.source != ANNOTATED)
+        return Clip(self.start, self.end, sensed) if sensed else self
 
     def cut(self, start: float, end: float) -> "Clip":
         tracks = []

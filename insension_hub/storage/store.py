@@ -49,6 +49,8 @@ MIGRATIONS: tuple[Migration, ...] = (
     to_format_2.migrate,
 )
 Record = Entry | Case | Minute
+_SUM, _COUNT = "~sum ", "~count "
+"""In `hours`, these go before a reading's name. They sort after every state."""
 
 
 class HubState(Struct):
@@ -174,10 +176,15 @@ class Store:
         """The seconds spent in each state, for each `step` after `start`."""
         found: dict[int, dict[str, float]] = {}
         query = "SELECT CAST((start - ?2) / ?4 AS INT), state, sum(seconds) FROM hours"
-        query += " WHERE resident = ?1 AND start BETWEEN ?2 AND ?3"
+        query += " WHERE resident = ?1 AND start BETWEEN ?2 AND ?3 AND state < '~'"
         for number, state, seconds in self.db.execute(f"{query} GROUP BY 1, 2", (resident, start, end, step)):
             found.setdefault(number, {})[state] = seconds
         return found
+
+    def hourly_means(self, resident: str, reading: str, start: float, end: float) -> dict[float, float]:
+        query = "SELECT start, sums.seconds / counts.seconds FROM hours sums JOIN hours counts USING (resident, start)"
+        query += " WHERE resident = ? AND start BETWEEN ? AND ? AND sums.state = ? AND counts.state = ?"
+        return dict(self.db.execute(query, (resident, start, end, _SUM + reading, _COUNT + reading)))
 
     def residents(self) -> set[str]:
         return {
@@ -211,7 +218,10 @@ class Store:
             self.db.execute("INSERT INTO journal VALUES (NULL, ?, ?, ?, ?, ?)", line)
         elif isinstance(record, Minute):
             sleep = {"asleep": 60 * (SEEMS_ASLEEP in record.signs), "wakings": int(record.woke)}
-            spent = (each for each in (record.seconds | sleep).items() if each[1])
+            spent = [each for each in (record.seconds | sleep).items() if each[1]]
+            for name, value in record.room.items():
+                if not isinstance(value, str):
+                    spent += [(_SUM + name, value), (_COUNT + name, 1)]
             rows = ((resident, record.start // HOUR * HOUR, *each) for each in spent)
             self.db.executemany(
                 "INSERT INTO hours VALUES (?, ?, ?, ?4) ON CONFLICT DO UPDATE SET seconds = seconds + ?4", rows

@@ -1,8 +1,9 @@
 """What the page needs of the running hub."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from hashlib import sha256
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol, TypeVar
 
 from insension_hub.care.rota import Rota
 from insension_hub.messages.events import EntityState, Event, Locale
@@ -15,6 +16,7 @@ from insension_hub.rules.settings import Settings
 from insension_hub.rules.sources import Camera
 from insension_hub.simulation.what_if import Comparison
 
+T = TypeVar("T")
 Resident = ResidentView[Rules]
 OFFLINE_WARNING, OFFLINE_WARNING_ID = "INSENSION Hub is offline", "insension_offline_"
 
@@ -96,6 +98,9 @@ class Backend(Protocol):
 
     async def settled(self) -> None:
         """Wait until the labels and answers given so far are stored."""
+
+    async def compute(self, work: Callable[..., T], *arguments: object) -> T:
+        """In another process, so that no alert waits for it."""
 
     async def what_if(self, resident: str, rules: Rules) -> Comparison | None: ...
 

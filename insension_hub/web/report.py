@@ -1,4 +1,4 @@
-"""Her diary, and her report on the page and as a file."""
+"""Her diary, her day and her report, and the times to answer across a ward."""
 
 import secrets
 from datetime import date, datetime, timedelta
@@ -9,9 +9,10 @@ from aiohttp import web
 from insension_hub.errors import HubError
 from insension_hub.messages import vocabulary, wire
 from insension_hub.messages.phrases import phrase
-from insension_hub.messages.words import MINUTE
-from insension_hub.reports import happenings, period, spreadsheet
+from insension_hub.messages.words import DAY, MINUTE
+from insension_hub.reports import answering, happenings, period, spreadsheet
 from insension_hub.reports.period import Period
+from insension_hub.storage.store import Store
 from insension_hub.web.request import PageRequest
 from insension_hub.web.wording import Wording
 
@@ -55,7 +56,9 @@ async def show(request: PageRequest) -> web.Response:
         raise HubError(phrase("The first day must come before the last, by at most 400 days.")) from None
     await request.backend.settled()
     _ = request.spellings, request.language  # They come from the core, which the reading thread must not touch.
-    found = await request.read(lambda store, _: period.read(store, resident.id, first, last, request.zone, wall))
+    found = await request.read(
+        lambda store, _: period.read(store, resident.id, first, last, request.zone, wall, resident.rules.room)
+    )
     if request["csv"]:
         text = await request.read(lambda *_: spreadsheet.written(found, request.zone))
         saved_as = f'attachment; filename="{resident.id}-{first}-{last}.csv"'
@@ -64,6 +67,25 @@ async def show(request: PageRequest) -> web.Response:
         )
     body = await request.read(lambda *_: _body(request, resident.rules.name, found))
     return request.page("report", resident=resident, first=first, last=last, body=body)
+
+
+async def her_day(request: PageRequest) -> web.Response:
+    resident, wall, today = request.resident, request.wall, request.local(request.wall).date()
+    day = today - timedelta(min(max(0, int(request.number("ago"))), 399))
+    await request.backend.settled()
+    found = await request.read(lambda store, _: period.read(store, resident.id, day, day, request.zone, wall))
+    return request.page("her_day", resident=resident, period=found, seen=period.seen, ago=(today - day).days)
+
+
+async def answer_times(request: PageRequest) -> web.Response:
+    days, wall, residents = int(min(max(request.number("days", 7), 1), 400)), request.wall, request.residents
+    await request.backend.settled()
+
+    def read(store: Store, _: object) -> answering.Ward:
+        told = {each.rules.name: happenings.read(store, each.id, wall - days * DAY, wall + 1) for each in residents}
+        return answering.across(told, request.zone)
+
+    return request.page("answer_times", days=days, ward=await request.read(read))
 
 
 def as_one_file(wording: Wording, name: str, found: Period) -> str:

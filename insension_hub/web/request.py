@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 
 from aiohttp import web
 
+from insension_hub.errors import HubError
 from insension_hub.messages import phrases, vocabulary
 from insension_hub.messages.events import Event
 from insension_hub.messages.phrases import phrase
@@ -23,6 +24,8 @@ from insension_hub.web.refusals import RefusedError
 from insension_hub.web.wording import Wording, link
 
 T = TypeVar("T")
+LARGEST_UPLOAD = 15 * 2**20
+"""Home Assistant's ingress passes on little more."""
 _readers = ThreadPoolExecutor(2, "page")
 
 
@@ -105,6 +108,15 @@ class PageRequest(Wording):
                 return query(store, history)
 
         return await asyncio.get_running_loop().run_in_executor(_readers, run)
+
+    async def uploaded(self) -> bytes:
+        """A file that the page's script has sent as the whole body."""
+        content = bytearray()
+        async for part in self.http.content.iter_any():
+            content += part
+            if len(content) > LARGEST_UPLOAD:
+                raise HubError(phrase("The file is over {size} MB. Cut it shorter.", size=LARGEST_UPLOAD >> 20))
+        return bytes(content)
 
     def page(self, template: str, /, status: int = 200, **values: Any) -> web.Response:
         values.setdefault("resident", None)

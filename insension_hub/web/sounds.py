@@ -24,8 +24,6 @@ from insension_hub.web.teaching import what_is_said
 
 LOOKS_BACK_S = 18 * HOUR
 MOST_SHOWN, MOST_TIMES = 12, 6
-LARGEST_RECORDING = 15 * 2**20
-"""Home Assistant's ingress passes on little more."""
 FAINTER_DB = 15.0
 LISTENING_S = 2 * MINUTE
 
@@ -68,12 +66,8 @@ async def name_group(request: PageRequest) -> web.Response:
 
 async def teach_recording(request: PageRequest) -> web.Response:
     """The body is the recording. It goes through memory to a process that gives back numbers alone."""
-    said, recording = _teaching(what_is_said(request), request.wall), bytearray()
-    async for part in request.http.content.iter_any():
-        recording += part
-        if len(recording) > LARGEST_RECORDING:
-            raise HubError(phrase("The recording is over {size} MB. Cut it shorter.", size=LARGEST_RECORDING >> 20))
-    heard = frames.unpack(await _listen_to(bytes(recording)))
+    said = _teaching(what_is_said(request), request.wall)
+    heard = frames.unpack(await _listen_to(await request.uploaded()))
     sounds = list(sounds_in(heard))
     if not sounds:
         raise HubError(phrase("No sound stands out in this recording, so there is nothing to learn from."))

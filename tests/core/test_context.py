@@ -205,6 +205,8 @@ def test_a_reading_outlasts_a_change_to_what_is_asked_of_it():
     body = "body: {oxygen: {topic: oximeter/oxygen}}\n"
     stage = Stage(body)
     stage.send("oximeter/oxygen", 78)
-    stage.reload(body + "signs: {low: {oxygen: {below: 90}}}\npassport: [{when: low, means: displeasure, urgent: true}]")
+    stage.reload(
+        body + "signs: {low: {oxygen: {below: 90}}}\npassport: [{when: low, means: displeasure, urgent: true}]"
+    )
     stage.wait(3)
     assert stage.pushes

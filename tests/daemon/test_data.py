@@ -13,6 +13,7 @@ import pytest
 
 from insension_hub.messages.effects import Minute
 from insension_hub.messages.journal import LabelKept
+from insension_hub.reports import happenings
 from insension_hub.signals.clips import Clip
 from insension_hub.storage import history
 from insension_hub.storage.history import History
@@ -34,7 +35,7 @@ cameras:
 needs: [camera]
 timing: {dwell: 0s, calm_for: 1s}
 """
-HERS = (b"ilhelmina", b"whimpering", b"lullaby", b"earlobe", b"drowsy", b"Grandma")
+HERS = (b"ilhelmina", b"whimpering", b"lullaby", b"earlobe", b"drowsy", b"Grandma", b"hiccups")
 
 
 async def live_a_little(hub, mqtt):
@@ -49,6 +50,7 @@ async def live_a_little(hub, mqtt):
                 "insension/wilhelmina/feedback", {"label": label, "means": "pleasure", "from": -2, "by": "Grandma"}
             )
             await until(lambda: mqtt.heard("insension/wilhelmina/taught", label=label))  # noqa: B023
+    await mqtt.send("insension/wilhelmina/feedback", {"note": "vomit", "text": "after hiccups"})
     await mqtt.send("insension/wilhelmina/signals", {"source": "camera", "signals": {"whimpering": 1}})
     [started] = await until(lambda: mqtt.heard("insension/wilhelmina/command"))
     await mqtt.send("insension/wilhelmina/feedback", {"command": started["id"], "answer": "helped"})
@@ -99,6 +101,8 @@ async def test_export_erase_and_import_go_round(hub, broker, listener, tmp_path,
 
     other = Hub(tmp_path / "other", mqtt={"host": "127.0.0.1", "port": broker.port})
     assert (await command(other, "import", tmp_path / "her.zip")).returncode == 0
+    with closing(Store(other.folder / "data")) as store:
+        assert [note.text for note in happenings.notes(store, "wilhelmina")] == ["after hiccups"]
     without_logins = RULES.replace("mum:it''s s3cret@", "").replace("/user=mum_key=s3cret_channel=1", "")
     assert (other.rules / "wilhelmina.yaml").read_text() == without_logins
     try:

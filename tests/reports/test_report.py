@@ -37,11 +37,29 @@ def month(seed, rise, *, with_the_clock=False):
     seen = {hour: HOUR * (chance.random() > 0.1) for hour in range(start, start + 30 * DAY, HOUR)}
     episodes = [at for at in minutes[chance.random(len(minutes)) < rate / 300].tolist() if seen[at // HOUR * HOUR]]
     others = {kind: chance.uniform(start, start + 30 * DAY, 40).tolist() for kind in ("dose", "vomit")}
-    return patterns.find(episodes, {"feed": feeds.tolist(), **others}, seen, UTC)
+    warmth = dict(zip(seen, chance.normal(21, 1, len(seen)).tolist(), strict=True))
+    asleep = {hour: seconds * chance.random() for hour, seconds in seen.items()}
+    return patterns.Days(episodes, seen, UTC).patterns({"feed": feeds.tolist(), **others}, {"warmth": warmth}, asleep)
+
+
+@pytest.mark.parametrize("kind", ["above", "below", "poor_night", "since"])
+def test_a_threefold_rise_is_found_with_a_reading_a_poor_night_or_a_date(kind):
+    found = 0
+    for seed in range(10):
+        chance, hours = np.random.default_rng(seed), np.arange(30 * 24)
+        warmth, poor = chance.normal(21, 1, len(hours)), chance.permutation(30)[(hours + 4) // 24 % 30] < 9
+        then = {"above": np.roll(warmth, 1) > 21.45, "below": np.roll(warmth, 1) < 20.55, "poor_night": poor}
+        starts = (1_800_057_600 + HOUR * hours).tolist()
+        episodes = np.repeat(starts, chance.poisson(0.2 + 0.4 * then.get(kind, hours >= 18 * 24))) + 600
+        readings, asleep = {"warmth": dict(zip(starts, warmth, strict=True))}, HOUR * (0.9 - 0.4 * poor)
+        days = patterns.Days(episodes, dict.fromkeys(starts, HOUR), UTC)
+        told = days.patterns({}, readings, dict(zip(starts, asleep, strict=True)))
+        found += [each.kind for each in told] == [kind]
+    assert found >= 8
 
 
 def test_a_threefold_rise_after_feeds_is_found():
-    found = [each for seed in range(40) for each in month(seed, 3) if each.note == "feed"]
+    found = [each for seed in range(40) for each in month(seed, 3) if each.name == "feed"]
     assert len(found) >= 32
     assert 2.5 < np.median([each.times for each in found]) < 3.8
 

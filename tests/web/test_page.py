@@ -28,6 +28,9 @@ VIEWS = [
     "settings",
     "changes?r=mila",
     "setup?r=mila",
+    "her_day?r=mila&ago=1",
+    "meanings?r=mila",
+    "answer_times",
     *(
         f"{view}?r=mila"
         for view in ("now", "teach", "sounds", "diary", "report", "timeline", "trends", "passport", "print", "data")

@@ -108,11 +108,13 @@ async function download(form) {
   Object.assign(document.createElement("a"), { href: URL.createObjectURL(await reply.blob()), download: form.dataset.download }).click();
 }
 
-// The recording is the whole body, so that the hub need not put it in a file.
+// The file is the whole body, so that the hub need not put a recording on its disk.
 async function upload(form, button) {
   const { token, ...fields } = Object.fromEntries(new FormData(form, button));
   const headers = { "Content-Type": "application/octet-stream", "X-Token": token };
-  const reply = await fetch(`${form.action}?${new URLSearchParams(fields)}`, { method: "POST", headers, body: form.querySelector("[type=file]").files[0] });
+  const [body] = form.querySelector("[type=file]").files;
+  if (form.dataset.upload === "named") fields.file = body.name;
+  const reply = await fetch(`${form.action}?${new URLSearchParams(fields)}`, { method: "POST", headers, body });
   if (reply.ok) return location.assign(reply.url);
   await showInstead(reply);
 }
