@@ -55,9 +55,8 @@ def main():
         clips.measured(options.python, REFERENCE, "bundle", scratch, model_files.folder() / model_files.FACE)
         for name, frames in scenes.items():
             clip = clips.save(Path(scratch, "clip.mp4"), frames)
-            tasks, holistic = (
-                clips.measured(options.python, REFERENCE, kind, clip, scratch) for kind in ("tasks", "holistic")
-            )
+            tasks = clips.measured(options.python, REFERENCE, "tasks", clip, scratch)
+            holistic = clips.measured(options.python, REFERENCE, "holistic", clip)
             hub = clips.measured(sys.executable, "-m", "insension_hub", "watch", clip)
             theirs = [json.loads(line) for line in tasks[2].splitlines()]
             lines = map(json.loads, hub[2].splitlines())

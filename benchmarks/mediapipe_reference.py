@@ -2,6 +2,7 @@
 
 import json
 import sys
+from itertools import islice
 
 import av
 import mediapipe as mp
@@ -13,9 +14,9 @@ def frames(path):
         yield round(frame.time * 1000), frame.to_ndarray(format="rgb24").copy()
 
 
-def holistic(path, _):
+def holistic(path, most=None):
     with mp.solutions.holistic.Holistic() as model:
-        for _, picture in frames(path):
+        for _, picture in islice(frames(path), most and int(most)):
             print(json.dumps({"face": model.process(picture).face_landmarks is not None}))
 
 

@@ -1,8 +1,11 @@
-"""Twelve residents, each with a camera and its sound over RTSP: python -m benchmarks.ward CLIP [SECONDS]
+"""Twelve residents, each with a camera and its sound over RTSP, beside stock MediaPipe Holistic on the same pictures.
+
+    python -m benchmarks.ward CLIP [--peer reference/bin/python] [--seconds 60]
 
 Four cameras show the clip, and eight its first frame with a sensor's noise. It needs mosquitto and mediamtx.
 """
 
+import argparse
 import asyncio
 import json
 import shutil
@@ -18,6 +21,7 @@ import numpy as np
 import psutil
 
 from benchmarks import bedroom, clips
+from benchmarks.camera import REFERENCE
 from tests.rig.servers import Hub, Listener, Mosquitto, Process, free_port
 
 RESIDENTS, MOVING = 12, 4
@@ -49,18 +53,28 @@ async def measure(hub, listener, seconds):
     main = psutil.Process(hub.process.pid)
     processes = [main, *main.children(recursive=True)]
     listener.messages.clear()
-    began, spent = time.monotonic(), sum(sum(each.cpu_times()[:2]) for each in processes)
+    began, spent = time.monotonic(), [sum(each.cpu_times()[:2]) for each in processes]
     await asyncio.sleep(seconds)
-    share = (sum(sum(each.cpu_times()[:2]) for each in processes) - spent) / (time.monotonic() - began)
+    shares = (np.array([sum(each.cpu_times()[:2]) for each in processes]) - spent) / (time.monotonic() - began)
     sizes = [each.memory_full_info().pss / 2**20 for each in processes]
     signals = ((topic, json.loads(raw)) for topic, raw in listener.messages if topic.endswith("/signals"))
     sources = Counter((topic, said["source"]) for topic, said in signals if said.get("signals"))
     print(f"{len(sources)} of {2 * RESIDENTS} sources report, {sum(sources.values()) / seconds:.0f} messages a second")
     print(f"{sum(sizes):.0f} MB in all (proportional set size): {', '.join(f'{size:.0f}' for size in sizes)}")
-    print(f"{100 * share:.0f}% of one core")
+    print(f"{100 * shares.sum():.0f}% of one core: {', '.join(f'{100 * share:.1f}' for share in shares)}")
+    return shares.sum()
 
 
-async def main(clip, seconds, folder):
+def peer_share(python, files):
+    """Twelve of it would not run in real time here, so it reads each file alone. Its start-up is not counted."""
+    a_second = {}
+    for kind, file in files.items():
+        short, long = (clips.measured(python, REFERENCE, "holistic", file, str(10 * each))[0] for each in (5, 45))
+        a_second[kind] = (long - short) / 40
+    return MOVING * a_second["moving"] + (RESIDENTS - MOVING) * a_second["still"]
+
+
+async def main(clip, seconds, peer, folder):
     pictures = [cv2.resize(each, (640, 360)) for each in clips.pictures(clip)]
     kinds = {"moving": pictures + pictures[::-1], "still": list(clips.noisy(pictures[:1] * 23))}
     files = {kind: record(folder / f"{kind}.mp4", each, seconds + 45) for kind, each in kinds.items()}
@@ -83,12 +97,20 @@ async def main(clip, seconds, folder):
         await hub.start()
         async with Listener(broker.port) as listener:
             await asyncio.sleep(20)
-            await measure(hub, listener, seconds)
+            share = await measure(hub, listener, seconds)
     finally:
         for process in (hub, *others, broker):
             await process.stop()
+    if peer:
+        theirs = peer_share(peer, files)
+        print(f"Holistic, with no sound: {100 * theirs:.0f}% of one core, which is {theirs / share:.1f} times as much")
 
 
 if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("clip", type=Path)
+    parser.add_argument("--peer", help="a Python that has mediapipe and av")
+    parser.add_argument("--seconds", type=int, default=60)
+    options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        asyncio.run(main(Path(sys.argv[1]), int(sys.argv[2]) if sys.argv[2:] else 60, Path(scratch)))
+        asyncio.run(main(options.clip, options.seconds, options.peer, Path(scratch)))

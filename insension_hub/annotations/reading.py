@@ -1,5 +1,6 @@
 """Making labels of a file: which annotations are states, which are signs, and which are context."""
 
+import logging
 import re
 import time
 from collections import Counter, defaultdict
@@ -28,6 +29,8 @@ POINT_S = 1.0
 _STATE_TIER = re.compile(r"(^|_)(states?|mood|emotions?|affect|labels?|feelings?)(_|$)")
 _CONTEXT_TIER = re.compile(r"context|environment|people|caregiver|carer|object|music|light|activity|situation|room")
 _TICKED = ("", "x", "yes", "1", "true", "on", "present")
+
+log = logging.getLogger(__name__)
 
 Watch = Callable[[Path], Clip | None]
 
@@ -70,6 +73,8 @@ def read(path: Path, resident: str, rules: Rules, subject: str | None, watch: Wa
     if not is_elan and (sheet := tables.find(path)):
         found = tables.episodes(sheet, labelled=True)
         person = _whose(path, {each.person for each in found}, names, chosen=bool(subject))
+        if unlabelled := [each.name for each in found if each.person == person and not each.label]:
+            log.warning("%s: skipped, as they have no label: %s", path, ", ".join(unlabelled[:10]))
         return _from_table(path, [each for each in found if each.person == person and each.label])
     marked = elan.read(path) if is_elan else exports.read(path)
     _refuse_milliseconds(path, marked)

@@ -119,9 +119,9 @@ def _number(sheet: Sheet, line: int, column: int, cell: str) -> float:
 
 
 def _clip(sheet: Sheet, episode: str, names: tuple[str, ...], times: Floats, values: np.ndarray) -> Clip:
-    """With no `t`, rows are taken to be a tenth of a second apart."""
-    if np.isnan(times).any():
-        times = np.asarray(np.arange(len(times)) * STEP_S)
+    """With no `t`, rows are taken to be a tenth of a second apart. A row that lacks it lies between its neighbours."""
+    rows, timed = np.arange(len(times)), ~np.isnan(times)
+    times = np.asarray(np.interp(rows, rows[timed], times[timed]) if timed.sum() > 1 else rows * STEP_S)
     order = times.argsort(kind="stable")
     times = times[order] - times[order[0]]
     if times[-1] > DAY:

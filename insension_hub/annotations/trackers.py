@@ -4,7 +4,8 @@ from collections import Counter
 
 from insension_hub.annotations.sheets import Sheet
 
-TIMES = ("t", "timestamp", "approx_time")
+TIMES = ("t", "timestamp", "approx_time", "seconds", "time_s", "time_(s)")
+_COUNTERS = ("frame", "frame_number", "frame_no", "index", "unnamed:_0", "time", "time_ms", "time_(ms)")
 SUCCESS, SURENESS = "success", ("confidence", "facescore")
 _BOOKKEEPING = ("frame", "face_id", "face", "input", "identity", "frameheight", "framewidth", SUCCESS, *SURENESS)
 
@@ -15,9 +16,7 @@ def is_theirs(keys: list[str]) -> bool:
 
 def is_bookkeeping(key: str, keys: list[str]) -> bool:
     """A counter would teach the model when in the recording each label was given."""
-    return key in ("frame", "frame_number", "frame_no", "index", "unnamed:_0") or (
-        is_theirs(keys) and (key in _BOOKKEEPING or key.startswith("identity_"))
-    )
+    return key in _COUNTERS or (is_theirs(keys) and (key in _BOOKKEEPING or key.startswith("identity_")))
 
 
 def names(sheet: Sheet) -> list[str]:

@@ -177,8 +177,11 @@ def _sounds(call: Call) -> bool:
 def _restoring(scene: Scene, run: Run, hold: Hold, current: Device) -> tuple[Call, ...]:
     # A slow device may yet obey after it was given up on, so it is told to go back all the same.
     assumed = devices.obeying(current, hold.target) if run.failed and not run.tries else current
-    steps = devices.restore(hold.before, assumed, may_sound=not limits.is_quiet_hours(scene))
-    if any(map(_sounds, steps)):
+    may_sound = not limits.is_quiet_hours(scene)
+    steps = devices.restore(hold.before, assumed, may_sound=may_sound)
+    if may_sound and not run.tries:
+        steps = devices.switched_on_again(hold.before, hold.target, current) or steps
+    if any(map(_sounds, steps)) and current.can("volume_set"):
         # Sound that the hub brings back is capped like any other.
         steps = tuple(step for step in steps if step.action != "media_player.volume_set")
         steps = devices.plan(steps[0], current, limits.room_limits(scene), None)[:-1] + steps

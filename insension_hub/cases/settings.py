@@ -5,7 +5,7 @@ from typing import Any
 from insension_hub.messages.effects import Call
 from insension_hub.messages.words import number
 from insension_hub.rules.responses import Limits
-from insension_hub.rules.values import HOTTEST_ROOM_C, from_fahrenheit
+from insension_hub.rules.values import as_celsius
 
 _DIALS = {
     "brightness_pct": ("brightness", 2.55, 1, 100),
@@ -30,7 +30,7 @@ def reported(call: Call, attributes: dict[str, Any]) -> float | None:
     """Where a device stands on the dial that this call sets."""
     if (key := _dial(call)) is None or (value := number(attributes.get(_DIALS[key][0]))) is None:
         return None
-    return from_fahrenheit(value) if key == "temperature" and value > HOTTEST_ROOM_C else value / _DIALS[key][1]
+    return as_celsius(value) if key == "temperature" else value / _DIALS[key][1]
 
 
 def adapted(call: Call, setting: float | None, limits: Limits) -> Call:

@@ -5,6 +5,8 @@ import logging
 import re
 import time
 from collections.abc import Iterable
+from contextlib import suppress
+from datetime import UTC, datetime, timedelta
 from http import HTTPMethod
 from typing import Any, Protocol
 
@@ -13,7 +15,7 @@ from niquests import AsyncSession
 from niquests.exceptions import RequestException
 
 from insension_hub.daemon.link import Link, RefusedError, UnreachableError
-from insension_hub.messages.events import EntityState
+from insension_hub.messages.events import LAST_VOLUME, EntityState
 from insension_hub.messages.phrases import Phrase, phrase
 from insension_hub.rules.settings import HomeAssistant
 
@@ -23,6 +25,7 @@ SILENCE_S = 25
 """The heartbeat comes every ten seconds, so this much silence is a dead link."""
 READ_AGAIN_S = 60
 """A sensor that repeats its value fires no event, so its age is known only by asking."""
+HISTORY_DAYS, HISTORY_TIMEOUT_S = 30, 3
 _PARALLEL_CALLS = 32
 _WELL_FORMED = re.compile(r"(?!.*__)(?!_)\w+(?<!_)\.(?!_)\w+(?<!_)")
 """One name of another form would have Home Assistant refuse the whole subscription."""
@@ -73,6 +76,7 @@ class HomeAssistantLink(Link):
         self.rest = rest_client(settings)
         self._settings, self._listener = settings, listener
         self._entities: set[str] = set()
+        self._looked_up: set[str] = set()
         self._outdated = asyncio.Event()
         self._running = self._wants_all = False
 
@@ -170,7 +174,24 @@ class HomeAssistantLink(Link):
                 continue
             reported = state.last_reported or state.last_updated
             age = max(0.0, time.time() - reported.timestamp()) if reported else 0.0
-            self._listener.entity_changed(EntityState(entity, state.state, state.attributes, age, resync=True))
+            attributes = dict(state.attributes)
+            if entity.startswith("media_player.") and "volume_level" not in attributes:
+                attributes[LAST_VOLUME] = await self._last_volume(entity)
+            self._listener.entity_changed(EntityState(entity, state.state, attributes, age, resync=True))
+
+    async def _last_volume(self, entity: str) -> float | None:
+        """It is asked once. From then on the hub sees each change."""
+        if entity in self._looked_up:
+            return None
+        self._looked_up.add(entity)
+        now, span = datetime.now(UTC), timedelta(HISTORY_DAYS)
+        wanted = {"filter_entity_id": entity, "end_time": now.isoformat(), "significant_changes_only": "0"}
+        with suppress(errors.HomeassistantAPIError, TimeoutError):
+            async with asyncio.timeout(HISTORY_TIMEOUT_S):
+                found = await self.rest.request(f"history/period/{(now - span).isoformat()}", params=wanted)
+            volumes = (state["attributes"].get("volume_level") for states in found for state in reversed(states))
+            return next((volume for volume in volumes if volume is not None), None)
+        return None
 
     def _explain(self, error: BaseException) -> Phrase:
         self._running, self.is_refused = False, is_refusal(error)

@@ -32,7 +32,7 @@ def records(resident: str, days: int, end: float, response: str) -> Iterator[Rec
         if left <= 0 and state != "neutral":
             state, left = "neutral", 3
         elif left <= 0 and chance.random() < (5 if at - fed_at < HOUR else 1 if is_day else 0.5) / 450:
-            state, left = "displeasure", chance.randint(1, 5)
+            state, left = "displeasure", chance.choice([1, 1, 2, 2, 3, 4, 6, 9])
             yield from _episode(resident, at, 60 * left, response, chance)
         elif left <= 0 and is_day and chance.random() < 1 / 50:
             state, left = chance.choice(["pleasure"] * 5 + ["not_seen"]), chance.randint(4, 20)

@@ -9,6 +9,9 @@ from insension_hub.messages.journal import Entry
 from insension_hub.messages.phrases import Phrase
 from insension_hub.messages.words import AlertAnswer, AlertKind, CommandAnswer
 
+LAST_VOLUME = "last_volume_level"
+"""Among the attributes of a speaker that is off, from Home Assistant's history."""
+
 
 class Event(Struct, frozen=True):
     """On its own, an event says only that time has passed."""

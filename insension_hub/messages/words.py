@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from datetime import datetime, tzinfo
 from functools import lru_cache
 from typing import Literal, get_args
@@ -37,7 +38,7 @@ _PART = re.compile(r"(\d+(?:[.,]\d+)?)\s*([a-z]+)\s*")
 @lru_cache(maxsize=4096)
 def word(text: str) -> str:
     """The spelling under which names are compared: `Arch back` and `arch-back` are both `arch_back`."""
-    return "_".join(text.casefold().replace("-", " ").split())
+    return "_".join(unicodedata.normalize("NFC", text).casefold().replace("-", " ").split())
 
 
 def spoken(name: str) -> str:

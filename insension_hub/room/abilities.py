@@ -6,25 +6,9 @@ from insension_hub.messages.effects import Call
 from insension_hub.messages.phrases import Phrase, phrase
 from insension_hub.room import devices
 from insension_hub.room.devices import Device
-from insension_hub.rules.responses import SETPOINTS, moves_or_locks
+from insension_hub.rules.responses import SETPOINTS, SOUNDING, moves_or_locks
 
 _SCENE_MEMBERS = ("light", "switch", "fan", "cover", "input_boolean")
-_FEATURES = {
-    "cover": {"open_cover": 1, "close_cover": 2, "set_cover_position": 4},
-    "fan": {"percentage": 1, "oscillate": 2, "preset_mode": 8},
-    "climate": {"temperature": 1, "target_temp_low": 2, "target_temp_high": 2},
-    "media_player": {
-        "media_pause": 1,
-        "volume_set": 4,
-        "turn_on": 128,
-        "turn_off": 256,
-        "play_media": 512,
-        "select_source": 2048,
-        "media_stop": 4096,
-        "media_play": 16384,
-    },
-}
-"""The bit of `supported_features` that each action, or key of its data, needs."""
 
 
 def why_never(call: Call, current: Device, members: list[Device]) -> Phrase | None:
@@ -38,11 +22,14 @@ def why_never(call: Call, current: Device, members: list[Device]) -> Phrase | No
     # What a scene sets cannot be read beforehand, so it may hold nothing that has a limit.
     if current.domain == "scene" and any(each.domain not in _SCENE_MEMBERS for each in members):
         return phrase("its scene holds more than lights, switches, fans and blinds")
-    asked = (call.action.partition(".")[2], *call.data)
-    needed = _FEATURES.get(current.domain, {})
-    lacking = [name for name in asked if current.features is not None and needed.get(name, 0) & ~current.features]
+    service = call.action.partition(".")[2]
+    lacking = [name for name in (service, *call.data) if not current.can(name)]
     lacking += [name for name in call.data if name.startswith("brightness") and not current.dims]
-    return phrase("its device cannot do `{what}`", what=lacking[0]) if lacking else None
+    lacking += [value for key, value in call.data.items() if value not in current.choices.get(key, [value])]
+    if lacking:
+        return phrase("its device cannot do `{what}`", what=lacking[0])
+    is_uncapped = current.domain == "media_player" and service in SOUNDING and not current.can("volume_set")
+    return phrase("its volume cannot be set, so it could not be kept within the limit") if is_uncapped else None
 
 
 def why_never_among(call: Call, described: Callable[[str], Device | None]) -> Phrase | None:

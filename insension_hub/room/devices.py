@@ -10,10 +10,10 @@ from typing import Any
 from msgspec import Struct, structs
 
 from insension_hub.messages.effects import Call
-from insension_hub.messages.events import EntityState
+from insension_hub.messages.events import LAST_VOLUME, EntityState
 from insension_hub.messages.words import number
 from insension_hub.rules.responses import FADE_S, SETPOINTS, SOUNDING, Limits
-from insension_hub.rules.values import HOTTEST_ROOM_C, to_fahrenheit
+from insension_hub.rules.values import as_celsius, to_fahrenheit
 
 Settings = dict[str, Any]
 """A device's `state` and those attributes that someone can set. In a target, `state` lists the acceptable ones."""
@@ -41,6 +41,8 @@ _TOLERANCE = {
     "current_position": 3,
     **dict.fromkeys(SETPOINTS, 0.51),
 }
+UNKNOWN_VOLUME = 0.1
+"""For a speaker that is off and has never told its volume, so that the cap does not raise it."""
 SILENT = ["idle", "paused", "off", "standby", "on"]
 _STATES = {
     "turn_on": ["on"],
@@ -55,6 +57,23 @@ _STATES = {
     "open_cover": ["open"],
     "close_cover": ["closed"],
 }
+_CHOICES = {"hvac_mode": "hvac_modes", "preset_mode": "preset_modes", "source": "source_list"}
+_FEATURES = {
+    "cover": {"open_cover": 1, "close_cover": 2, "set_cover_position": 4},
+    "fan": {"percentage": 1, "oscillate": 2, "preset_mode": 8},
+    "climate": {"temperature": 1, "target_temp_low": 2, "target_temp_high": 2},
+    "media_player": {
+        "media_pause": 1,
+        "volume_set": 4,
+        "turn_on": 128,
+        "turn_off": 256,
+        "play_media": 512,
+        "select_source": 2048,
+        "media_stop": 4096,
+        "media_play": 16384,
+    },
+}
+"""The bit of `supported_features` that each action, or key of its data, needs."""
 _ON_ITS_WAY = {"opening": "open", "closing": "closed", "buffering": "playing"}
 
 
@@ -73,12 +92,18 @@ class Device(Struct, frozen=True):
     features: int | None = None
     dims: bool = True
     hides_members: bool = False
+    choices: dict[str, list[Any]] = {}
+    """What it offers for `hvac_mode`, `preset_mode` and `source`."""
     volume: float | None = None
     """The last that it told. A speaker that is off tells none, and comes back on with that."""
 
     @property
     def domain(self) -> str:
         return self.entity.partition(".")[0]
+
+    def can(self, what: str) -> bool:
+        """An action or a key of its data. What Home Assistant says nothing against is taken to work."""
+        return self.features is None or not _FEATURES.get(self.domain, {}).get(what, 0) & ~self.features
 
 
 def device(event: EntityState) -> Device:
@@ -95,7 +120,7 @@ def device(event: EntityState) -> Device:
         settings = {key: value for key, value in settings.items() if key == native or key not in COLOURS.values()}
     members = attributes.get("entity_id", attributes.get("group_entities"))
     lowest, highest, features = (number(attributes.get(key)) for key in ("min_temp", "max_temp", "supported_features"))
-    degrees = [number(attributes.get(key)) or 0 for key in ("max_temp", "temperature", "current_temperature")]
+    degrees = highest or number(attributes.get("temperature")) or number(attributes.get("current_temperature")) or 0
     return Device(
         event.entity,
         settings,
@@ -103,12 +128,13 @@ def device(event: EntityState) -> Device:
         moving=event.state in ("opening", "closing"),
         members=tuple(map(str, members)) if isinstance(members, list) else (),
         forbidden=attributes.get("device_class") in ("door", "garage", "gate"),
-        fahrenheit=next((value for value in degrees if value), 0) > HOTTEST_ROOM_C,
+        fahrenheit=as_celsius(degrees) != degrees,
         step=number(attributes.get("percentage_step", attributes.get("target_temp_step"))) or 0.0,
         degrees=(-math.inf if lowest is None else lowest, math.inf if highest is None else highest),
         features=None if features is None else int(features),
         dims=attributes.get("supported_color_modes") != ["onoff"],
-        volume=number(settings.get("volume_level")),
+        volume=number(settings.get("volume_level", attributes.get(LAST_VOLUME))),
+        choices={key: attributes[name] for key, name in _CHOICES.items() if isinstance(attributes.get(name), list)},
         hides_members=domain == "scene" and not isinstance(members, list),
     )
 
@@ -137,8 +163,9 @@ def plan(call: Call, current: Device, limits: Limits, fahrenheit: bool | None) -
         most = in_its_unit(limits.temperature[1])
         data |= {key: _settable(in_its_unit(data[key]), most, current) for key in SETPOINTS if key in data}
     if current.domain == "media_player" and call.action.partition(".")[2] in SOUNDING:
-        volume = current.volume
-        wanted = data.pop("volume_level", limits.volume if volume is None or volume > limits.volume else None)
+        volume, is_off = current.volume, current.settings.get("state") in ("off", "standby")
+        most = min(limits.volume, UNKNOWN_VOLUME) if volume is None and is_off else limits.volume
+        wanted = data.pop("volume_level", most if volume is None or volume > most else None)
         if wanted is not None:
             cap = Call("media_player.volume_set", call.entity, {"volume_level": wanted})
             return cap, Call(call.action, call.entity, data)
@@ -215,7 +242,7 @@ def restore(before: Settings, current: Device, *, may_sound: bool) -> tuple[Call
         setpoints = (call("set_temperature", *SETPOINTS),) if changed.keys() & SETPOINTS else ()
         return (*setpoints, *((call("set_hvac_mode", hvac_mode=was),) if "state" in changed else ()))
     if domain == "cover":
-        if "current_position" in before and 0 < before["current_position"] < 100:
+        if before.get("current_position") and current.can("set_cover_position"):
             return (call("set_cover_position", position=before["current_position"]),)
         return (call("close_cover" if was == "closed" else "open_cover"),)
     if domain == "light":
@@ -229,6 +256,17 @@ def restore(before: Settings, current: Device, *, may_sound: bool) -> tuple[Call
     swing = (call("oscillate", "oscillating"),) if "oscillating" in changed else ()
     speed = ("preset_mode" if "preset_mode" in before else "percentage",) if was == "on" else ()
     return (*swing, call(f"turn_{was}", *speed))
+
+
+def switched_on_again(before: Settings, target: Settings, current: Device) -> tuple[Call, ...]:
+    """For a player that was on and silent, and that a response has switched off. Some begin to play as they wake."""
+    off = _STATES["media_player.turn_off"]
+    if not (
+        target.get("state") == off and current.settings["state"] in off and before["state"] in ("paused", "idle", "on")
+    ):
+        return ()
+    services = ("turn_on", "media_pause") if before["state"] == "paused" else ("turn_on",)
+    return tuple(Call(f"media_player.{service}", current.entity) for service in services)
 
 
 def _restore_player(before: Settings, now: Settings, changed: Settings, *, may_sound: bool) -> list[tuple[str, ...]]:

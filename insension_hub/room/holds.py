@@ -85,7 +85,7 @@ class Devices:
     def hear(self, event: EntityState, now: float) -> DeviceChanged:
         """After a gap nobody knows who changed it: that is not reverted, but the hub does not keep off the device."""
         old, new = self.states.get(event.entity), devices.device(event)
-        if old and "volume_level" not in new.settings:
+        if old and new.volume is None:
             new = structs.replace(new, volume=old.volume)
         self.states[event.entity] = new
         live = not event.resync and old is not None and old.available

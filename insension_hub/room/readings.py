@@ -14,13 +14,15 @@ from insension_hub.messages.words import HOUR, number, timestamp
 from insension_hub.room.facts import Fact
 from insension_hub.rules.conditions import Value, plain_value
 from insension_hub.rules.readings import Gauge
-from insension_hub.rules.values import HOTTEST_ROOM_C, from_fahrenheit
+from insension_hub.rules.values import as_celsius
 
 STALE_AFTER_S = 2 * HOUR
 GRACE_S = 60.0
 """A sensor that drops out, as all do while Home Assistant restarts, keeps its value this long, but not as fresh."""
 FAILED: tuple[Value, ...] = ("unavailable", "unknown", "", "null", "nan", "inf", "infinity", -127.0)
 """What sensors send in place of a value. -127 is the answer of a thermometer whose wire is loose."""
+CACHE_IS_SENT_WITHIN_S = 45.0
+"""Zigbee2MQTT sends its cached values again when it starts, and half a minute after Home Assistant has."""
 PLAUSIBLE_C = (-60.0, 100.0)
 _WITH_A_UNIT = re.compile(r"(?i)([^°º%]{1,30}?)\s*(?:%|[°º]?\s*([cf]))\s*")
 _ABSENT = object()
@@ -40,6 +42,7 @@ class Readings:
         """The readings that each topic carries, or whose bridge's health it tells."""
         self.entities: dict[str, list[Gauge]] = {}
         self._offline: set[str] = set()
+        self._cache_is_sent_until = -math.inf
 
     def follow(self, gauges: Iterable[Gauge]) -> None:
         wanted = dict.fromkeys(gauges)
@@ -51,7 +54,7 @@ class Readings:
         for gauge in wanted:
             if gauge.entity:
                 entities[gauge.entity].append(gauge)
-            for topic in filter(None, (gauge.topic, *gauge.health_topics)):
+            for topic in filter(None, {gauge.topic, *gauge.health_topics, *gauge.restart_topics}):
                 topics[topic].append(gauge)
         self.topics, self.entities = dict(topics), dict(entities)
 
@@ -61,7 +64,9 @@ class Readings:
                 self._hear_payload(gauge, message, turn)
             elif is_online(message.payload):
                 self._offline.discard(message.topic)
-            else:
+                if message.topic in gauge.restart_topics and not message.retained:
+                    self._cache_is_sent_until = turn.now + CACHE_IS_SENT_WITHIN_S
+            elif message.topic in gauge.health_topics:
                 self._offline.add(message.topic)
                 self._lose(gauge, turn.now)
 
@@ -88,9 +93,10 @@ class Readings:
             return
         age = _age(payload, turn)
         lifetime = gauge.stale_after or (None if gauge.only_changes else gauge.usually_stale_after or STALE_AFTER_S)
-        fresh = self._offline.isdisjoint(gauge.health_topics) and (age is not None or not message.retained)
+        replayed = message.retained or (bool(gauge.restart_topics) and turn.now < self._cache_is_sent_until)
+        fresh = self._offline.isdisjoint(gauge.health_topics) and (age is not None or not replayed)
         fact = Fact("", message.topic, turn.now - (age or 0), lifetime, fresh=fresh)
-        self._store(gauge, raw, gauge.unit or "", fact, turn, replayed=message.retained)
+        self._store(gauge, raw, gauge.unit or "", fact, turn, replayed=replayed)
 
     def _store(self, gauge: Gauge, raw: Any, unit: str, fact: Fact, turn: Turn, *, replayed: bool = False) -> None:
         if _has_failed(raw):
@@ -128,7 +134,7 @@ def _has_failed(raw: Any) -> bool:
 def _celsius(value: Value, unit: str) -> float | None:
     if isinstance(value, str):
         return None
-    degrees = from_fahrenheit(value) if unit == "F" or (unit != "C" and value > HOTTEST_ROOM_C) else value
+    degrees = as_celsius(value, unit)
     return degrees if PLAUSIBLE_C[0] <= degrees <= PLAUSIBLE_C[1] else None
 
 

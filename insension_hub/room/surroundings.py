@@ -11,7 +11,7 @@ from insension_hub.room.facts import Fact, Timeline
 from insension_hub.room.room import OBJECT, PERSON, Room
 from insension_hub.rules.conditions import Clause, Clauses, Value
 from insension_hub.rules.resident import Rules
-from insension_hub.rules.values import HOTTEST_ROOM_C, from_fahrenheit
+from insension_hub.rules.values import as_celsius
 
 _NOBODY, _ANYBODY = ("none", "nobody", "off"), ("any", "anyone", "someone", "on")
 
@@ -159,7 +159,7 @@ def _within(clause: Clause, value: Value, temperature: bool = False) -> bool:
 
 
 def _as_celsius(value: Value) -> Value:
-    return from_fahrenheit(value) if not isinstance(value, str) and value > HOTTEST_ROOM_C else value
+    return value if isinstance(value, str) else as_celsius(value)
 
 
 def _among(clause: Clause, present: Collection[str]) -> bool:

@@ -61,6 +61,13 @@ class Gauge(NamedTuple):
         return str(self.topic).startswith(f"{self.frigate}/")
 
     @property
+    def restart_topics(self) -> tuple[str, ...]:
+        """Where `online` says that old values are about to be sent again."""
+        return (
+            ("zigbee2mqtt/bridge/state", "homeassistant/status") if str(self.topic).startswith("zigbee2mqtt/") else ()
+        )
+
+    @property
     def health_topics(self) -> tuple[str, ...]:
         if str(self.topic).startswith("zigbee2mqtt/"):
             return "zigbee2mqtt/bridge/state", f"{self.topic}/availability"

@@ -11,8 +11,7 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 from insension_hub.messages.phrases import Phrase, phrase
 from insension_hub.messages.words import DAY, number, seconds, word
 
-HOTTEST_ROOM_C = 45.0
-"""A temperature with no unit is °C up to here and °F above: no room is at 46 °C, nor kept at 45 °F."""
+_HOTTEST_ROOM_C = 45.0
 
 
 class MistakeError(ValueError):
@@ -76,8 +75,10 @@ def hours(value: object) -> Hours:
     return Hours(*minutes)
 
 
-def from_fahrenheit(degrees: float) -> float:
-    return round((degrees - 32) / 1.8, 2)
+def as_celsius(degrees: float, unit: str = "") -> float:
+    """Where neither an entity nor the rules give the unit, the size does: no room is at 46 °C, nor kept at 45 °F."""
+    is_fahrenheit = unit == "F" or (unit != "C" and degrees > _HOTTEST_ROOM_C)
+    return round((degrees - 32) / 1.8, 2) if is_fahrenheit else degrees
 
 
 def to_fahrenheit(degrees: float) -> float:
@@ -89,8 +90,7 @@ def celsius(value: object) -> float:
     found = re.fullmatch(r"([-+]?\d{1,3}(?:[.,]\d+)?)\s*[°º]?\s*([cf])?", str(value).strip().lower())
     if not found:
         raise ValueError(phrase("{value} is not a temperature. Write it like 21 C or 70 F", value=repr(value)))
-    degrees = float(found[1].replace(",", "."))
-    return from_fahrenheit(degrees) if found[2] == "f" or (not found[2] and degrees > HOTTEST_ROOM_C) else degrees
+    return as_celsius(float(found[1].replace(",", ".")), (found[2] or "").upper())
 
 
 def fraction(value: object) -> float:

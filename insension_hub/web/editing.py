@@ -62,6 +62,8 @@ async def edit(request: PageRequest) -> web.Response:
     name = request.resident.rules.name if request["r"] else ""
     for key, start in starts.start(request["section"], request["start"]).items():
         fields[key] = request.say(start.id, name=name) if isinstance(start, Phrase) else start
+    if request["start"] and fields.get("say"):
+        fields["voice"] = next(iter((await request.backend.choices()).named("tts")), "")
     given = {key: request[key] for key in ("means", "user", "when", "name", "_itself_0") if request[key]}
     return await _form(request, file, item, fields | given)
 

@@ -10,7 +10,7 @@ from insension_hub.web.backend import OFFLINE_WARNING, OFFLINE_WARNING_ID, Choic
 from insension_hub.web.request import PageRequest
 from insension_hub.web.wording import link
 
-_CALLS = ("cry", "scream", "groan")
+_CALLS = ("cry", "scream")
 
 
 class Protection(NamedTuple):
@@ -76,8 +76,9 @@ def _signs(request: PageRequest, resident: Resident) -> Iterator[Protection]:
     }
     for (holds, standing), signs in told.items():
         yield Protection(holds, Phrase(texts[standing].id, {"signs": ", ".join(dict.fromkeys(signs))}))
-    if not any(sign in _CALLS for entry in rules.distress for sign in entry.signs):
-        text = phrase("Crying and screaming call nobody, as they are not in the passport.")
+    if left_out := [sign for sign in _CALLS if not any(sign in entry.signs for entry in rules.distress)]:
+        names = ", ".join(map(request.name_of, left_out))
+        text = phrase("Is no call for help in the passport, so calls nobody: {signs}.", signs=names)
         yield Protection(False, text, f"{link('setup', r=resident.id)}#signs")
 
 

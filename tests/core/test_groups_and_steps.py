@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.core.stage import Stage
+from tests.core.stage import HEAT, Stage
 
 
 def stage_for(action, entity, data="{}", more=""):
@@ -116,3 +116,16 @@ def test_dimming_never_makes_the_room_brighter(state, brightness, runs):
     stage.show(3700)
     stage.show(10, "cry")
     assert len(stage.heard("command", status="started")) == runs
+
+
+@pytest.mark.parametrize(
+    ("restarted", "heats"), [(None, 1), ("zigbee2mqtt/bridge/state", 0), ("homeassistant/status", 0)]
+)
+def test_what_zigbee2mqtt_sends_from_its_cache_allows_no_heat(restarted, heats):
+    stage = Stage(HEAT + "room: {temperature: {topic: zigbee2mqtt/room, field: temperature}}")
+    if restarted:
+        stage.send(restarted, "online")
+    stage.show(30)
+    stage.send("zigbee2mqtt/room", {"temperature": 17})
+    stage.show(10, "cry")
+    assert len(stage.heard("command", status="started")) == heats

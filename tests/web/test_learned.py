@@ -60,7 +60,7 @@ def test_annotated_signs_are_kept_beside_the_recognisers_and_only_those_are_lear
     found = meanings.of(taught, {}, [], rules(), ["still"])
     assert found.table["pale"]["displeasure"] == found.table["still"]["displeasure"] == (8, 8)
     assert ("still",) in [each.signs for each in found.proposals]
-    all_day = meanings.of(taught, {}, seen.windows(8), rules(), ["still"])
+    all_day = meanings.of(taught, {}, seen.windows(80), rules(), ["still"])
     assert ("still",) not in [each.signs for each in all_day.proposals]
 
 

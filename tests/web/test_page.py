@@ -80,7 +80,7 @@ async def test_from_an_empty_folder_to_an_answered_alert_and_a_changed_model(hub
         await tap("Who should be called?", "link")
         await expect(page.locator("#phones option[value=mobile_app_sam]")).to_be_attached()
         await page.get_by_label("Name", exact=True).fill("Sam")
-        await page.get_by_label("Phone").fill("mobile_app_sam")
+        await page.get_by_label("Phone").first.fill("mobile_app_sam")
         await tap("Save")
 
         await tap("Now", "link")
