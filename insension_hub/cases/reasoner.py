@@ -109,11 +109,11 @@ class Reasoner:
         calm, count = self.record_of(UNTREATED)
         self.untreated = float(np.clip((1.25 + calm) / (5 + count), 0.05, 0.9))
         """How often an episode passes with nothing done. It starts at one in four."""
-        self._hypotheses = Hypotheses(table)
+        self._hypotheses = Hypotheses(table, self.untreated)
         self._lessons = {option.key: self._lesson(option) for option in self._options}
 
     def _lesson(self, option: Option) -> _Lesson:
-        weights = self._hypotheses.weigh(option.key, option.belief, self.untreated)
+        weights = self._hypotheses.weigh(option.key, option.belief)
         shares = np.bincount(np.tile(self._hypotheses.columns, 2), weights[READINGS], len(self.table.columns)).astype(
             float
         )

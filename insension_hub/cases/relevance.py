@@ -35,8 +35,8 @@ def expect(applies: Floats, untreated: float) -> Floats:
 class Hypotheses:
     """The hypotheses that the latest cases allow, and how far each holds in those cases."""
 
-    def __init__(self, table: Table) -> None:
-        self._table = table
+    def __init__(self, table: Table, untreated: float) -> None:
+        self._table, self._untreated = table, untreated
         self._first = max(0, len(table.cases) - RECENT)
         recent = table.values[self._first :].astype(float)
         columns, levels = [], []
@@ -53,8 +53,9 @@ class Hypotheses:
             levels += chosen.tolist()
         self.columns: Rows = np.array(columns, np.intp)
         self._levels = np.array(levels)
-        self._held = self.hold(recent)
-        prior = np.exp(-UNUSUAL * self._held.mean(axis=0)) if columns else np.zeros(0)
+        held = self.hold(recent)
+        self._logs = self._logs_of(np.column_stack([held, np.tile([0.5, 1, 0], (len(recent), 1))]))
+        prior = np.exp(-UNUSUAL * held.mean(axis=0)) if columns else np.zeros(0)
         # Each name has the same chance of mattering, however many levels or words it has.
         subjects = [name.partition("=")[0] for name in table.columns]
         _, subject, counts = np.unique(
@@ -67,7 +68,7 @@ class Hypotheses:
         above = self._above(values[..., self.columns], np.arange(len(self.columns)))
         return np.concatenate([above, 1 - above], axis=-1)
 
-    def weigh(self, response: str, belief: str | None, untreated: float) -> Floats:
+    def weigh(self, response: str, belief: str | None) -> Floats:
         """The probability of each hypothesis, followed by those of the belief, of "always" and of "never"."""
         table, first = self._table, self._first
         count = len(table.cases) - first
@@ -75,18 +76,16 @@ class Hypotheses:
         treated = np.array([bool(case.response) for case in table.cases[first:]], bool)
         calm = table.calm[first:]
         weight = table.weight[first:]
-        believed = table.believed(belief)[first:]
-        chance = expect(np.column_stack([self._held, believed, np.ones(count), np.zeros(count)]), untreated)
+        self._logs[:, :, BELIEVED] = self._logs_of(table.believed(belief)[first:])
         against = np.where(own, 1 - calm, OTHERS_SUCCESS * calm * treated)
         special = np.array([BELIEF_PRIOR if belief else 0, ALWAYS_PRIOR, NEVER_PRIOR])
         # Until some reading has varied, what would be said by its level can only be said by "always" or "never".
         rest = np.concatenate([self._prior, [0], special[1:] * (not len(self._prior))])
         posterior = prior = np.concatenate([0 * self._prior, special]) + rest * (1 - special.sum()) / rest.sum()
         telling = np.flatnonzero(own | (against > 0))
-        likelihoods = np.exp(
-            np.log(chance[telling]) * (weight * own * calm)[telling, None]
-            + np.log1p(-chance[telling]) * (weight * against)[telling, None]
-        )
+        speaks_for = own * calm > 0
+        counts_as = np.where(speaks_for, weight * calm, weight * against)[telling, None]
+        likelihoods = np.exp(self._logs[1 - speaks_for[telling], telling] * counts_as)
         for likelihood, kept in zip(likelihoods, (1 - CHANGE) ** np.diff(telling, append=count), strict=True):
             posterior = posterior * likelihood
             posterior = posterior * (kept / posterior.sum()) + (1 - kept) * prior
@@ -106,6 +105,11 @@ class Hypotheses:
             + believed * weights[BELIEVED]
             + weights[ALWAYS]
         )
+
+    def _logs_of(self, applies: Floats) -> Floats:
+        """Of the chance of calm, and of the chance of none."""
+        chance = expect(applies, self._untreated)
+        return np.asarray(np.log([chance, 1 - chance]))
 
     def _above(self, values: Floats, places: Rows) -> Floats:
         """How far each value is above its level. Unknown is one half."""

@@ -77,6 +77,8 @@ def run_until_stopped(work: Coroutine[Any, Any, None]) -> None:
     """Ctrl-C and SIGTERM cancel the work, which then cleans up."""
     import asyncio
 
+    from insension_hub.daemon.pacing import PacedLoop
+
     async def supervised() -> None:
         task = asyncio.ensure_future(work)
         for stop in (signal.SIGINT, signal.SIGTERM):
@@ -86,6 +88,7 @@ def run_until_stopped(work: Coroutine[Any, Any, None]) -> None:
             task.result()
 
     try:
-        asyncio.run(supervised())
+        with asyncio.Runner(loop_factory=PacedLoop) as runner:
+            runner.run(supervised())
     except ExceptionGroup as group:
         raise (group.exceptions[0] if isinstance(group.exceptions[0], HubError) else group) from None

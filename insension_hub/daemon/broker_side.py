@@ -1,11 +1,13 @@
 """The hub on the broker: what it listens to, its entities, its roll call, and whether it counts as online."""
 
+import asyncio
 import logging
 
 from insension_hub.care.faults import BROKER
 from insension_hub.daemon import discovery, roll_call
 from insension_hub.daemon.driver import Driver
 from insension_hub.daemon.mqtt import MqttLink
+from insension_hub.daemon.pacing import PacedLoop
 from insension_hub.daemon.shedding import Shedder
 from insension_hub.messages.events import Trouble
 from insension_hub.messages.phrases import Phrase, phrase
@@ -25,7 +27,7 @@ def link_is_down(link: str) -> Phrase:
 class BrokerSide:
     def __init__(self, settings: Settings, hub_id: str, driver: Driver) -> None:
         self.received = 0
-        self.shedder = Shedder()
+        self.shedder = Shedder(loop.pacer if isinstance(loop := asyncio.get_running_loop(), PacedLoop) else None)
         self._hub_id, self._driver, self._roll = hub_id, driver, roll_call.RollCall()
         self._availability = discovery.availability_topic(hub_id)
         self._own_topics = {discovery.BIRTH, roll_call.TOPIC, self._availability}

@@ -99,7 +99,11 @@ class HubBackend:
             states[0] = LinkState(phrase("MQTT broker"), False, NEEDS_MOSQUITTO)
         if self._broker.shedder.shedding:
             states.append(
-                LinkState(phrase("Signals"), False, phrase("too many are coming, so some are skipped. Send fewer"))
+                LinkState(
+                    phrase("Signals"),
+                    False,
+                    phrase("the box cannot keep up, so some are skipped. Send fewer, or stop other programs"),
+                )
             )
         return states
 

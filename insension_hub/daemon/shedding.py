@@ -1,11 +1,11 @@
-"""Past what one core can take, ordinary frames are thinned, so that the broker does not drop urgent ones at random."""
+"""Past what the box can take, ordinary frames are thinned, so that the broker does not drop urgent ones at random."""
 
 import logging
-import math
 import re
 import time
 from collections.abc import Mapping
 
+from insension_hub.daemon.pacing import Pacer
 from insension_hub.messages.effects import PREFIX
 from insension_hub.rules.resident import Rules
 
@@ -13,20 +13,22 @@ LOOK_EVERY_S = 0.25
 BUSY = 0.9
 BUSY_LOOKS = 3
 """Catching up after a pause is no overload. Much longer, and the sockets would fill."""
-FEWEST_A_SECOND = 500
+FEWEST_A_SECOND = 50
 """A busy core with fewer messages than this is busy with something else."""
 KEPT_EVERY_S = 0.25
 CALM_FOR_S = 5.0
+GATHERS_FROM_A_SECOND = 100
 
 log = logging.getLogger(__name__)
 
 
 class Shedder:
-    def __init__(self) -> None:
-        self.shedding = False
+    def __init__(self, pacer: Pacer | None = None) -> None:
+        """With no pacer, nothing is known of the load, so nothing is shed."""
+        self.shedding, self._pacer = False, pacer
         self._urgent: dict[str, re.Pattern[bytes]] = {}
         self._kept_at: dict[str, float] = {}
-        self._looked, self._worked, self._count = -math.inf, time.thread_time(), 0
+        self._looked, self._idle, self._count, self._dropped = time.monotonic(), 0.0, 0, 0
         self._busy_looks = 0
         self._too_many = self._over_at = 0.0
 
@@ -35,23 +37,30 @@ class Shedder:
 
     def drops(self, topic: str, payload: bytes, now: float) -> bool:
         self._count += 1
-        if now - self._looked > LOOK_EVERY_S:
-            self._look(now)
+        if self._pacer and (real_now := time.monotonic()) - self._looked > LOOK_EVERY_S:
+            self._look(real_now, self._pacer)
         if not self.shedding or (urgent := self._urgent.get(topic)) is None:
             return False
         if now - self._kept_at.get(topic, 0) < KEPT_EVERY_S and not urgent.search(payload.lower()):
+            self._dropped += 1
             return True
         self._kept_at[topic] = now
         return False
 
-    def _look(self, now: float) -> None:
-        rate, busy = self._count / (now - self._looked), (time.thread_time() - self._worked) / (now - self._looked)
-        self._looked, self._worked, self._count = now, time.thread_time(), 0
+    def _look(self, now: float, pacer: Pacer) -> None:
+        rate, busy = self._count / (now - self._looked), 1 - (pacer.idle - self._idle) / (now - self._looked)
+        kept = 1 - self._dropped / self._count
+        self._looked, self._idle, self._count, self._dropped = now, pacer.idle, 0, 0
+        pacer.gathers_until = now + 2 * LOOK_EVERY_S if rate > GATHERS_FROM_A_SECOND else 0.0
         self._busy_looks = self._busy_looks + 1 if busy > BUSY and rate > FEWEST_A_SECOND else 0
         if not self.shedding and self._busy_looks >= BUSY_LOOKS:
-            log.warning("%.0f messages a second is too many, so the hub is shedding ordinary frames. Send fewer", rate)
+            log.warning(
+                "The box cannot keep up with %.0f messages a second, so the hub is shedding ordinary frames. "
+                "Send fewer, or stop other programs on it",
+                rate,
+            )
             self.shedding, self._too_many, self._over_at = True, rate, now
-        elif self.shedding and rate > 0.8 * self._too_many:
+        elif self.shedding and rate > 0.8 * self._too_many and busy > BUSY * kept:
             self._over_at = now
         elif self.shedding and now - self._over_at > CALM_FOR_S:
             log.info("The hub takes every frame again")

@@ -17,6 +17,7 @@ from rich.console import Console
 from insension_hub.daemon import mqtt
 from insension_hub.daemon.clock import Clock
 from insension_hub.daemon.hub import Hub, running
+from insension_hub.daemon.shedding import Shedder
 from insension_hub.demo import day, past
 from insension_hub.demo.commentary import Commentary
 from insension_hub.messages import wire
@@ -64,6 +65,7 @@ async def play(*, fast: bool) -> None:
         settings = _settings(Path(folder))
         _make_up_a_past(settings.data_dir, clock.wall())
         async with running(settings, clock) as hub, mqtt.client(mqtt.address(settings)) as client:
+            hub.broker.shedder = Shedder()  # A day in seconds is no overload.
             await hub.broker.link.up.wait()
             await client.subscribe(
                 [("insension/mila/" + name, 0) for name in ("state", "alert", "command")] + [("demo/+/set", 0)]

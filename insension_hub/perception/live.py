@@ -1,6 +1,7 @@
 """Keeping up with a live stream: a thread decodes it, and only the newest picture that is due is looked at."""
 
 import logging
+import math
 import threading
 import time
 from collections import deque
@@ -8,7 +9,7 @@ from collections.abc import Callable
 from contextlib import closing
 
 from insension_hub.messages.phrases import Phrase, phrase, phrase_of
-from insension_hub.perception.decoding import Sound
+from insension_hub.perception.decoding import HOP, RATE, Sound
 from insension_hub.perception.freezing import FROZEN_AFTER_S, FreezeWatch
 from insension_hub.perception.pictures import Picture
 from insension_hub.perception.streams import Feed, StreamError
@@ -17,6 +18,10 @@ from insension_hub.retry import Backoff
 LONGEST_DELAY_S = 8.0
 JITTER_REMEMBERED_S = 15.0
 REOPEN_AFTER_S = 0.5
+DOZE_S, EARLY_S, DRIFT_S = HOP / RATE, 0.01, 0.002
+AT_REST_EVERY_S = 0.45
+"""How often a picture is looked at while nothing stirs."""
+SKIPS_REMEMBERED = 100
 _PICTURES_KEPT, _SOUNDS_KEPT = 100, 80
 
 log = logging.getLogger(__name__)
@@ -37,6 +42,18 @@ class _Playout:
         return t + self._lags[0][1]
 
 
+class _Doze:
+    """Waking up is dear. So a scene at rest is read four times a second, just as its sound is due."""
+
+    def __init__(self) -> None:
+        self._least_lag = math.inf
+
+    def seconds_after(self, t: float, now: float) -> float:
+        """It wakes a little early, and so goes on learning how soon things arrive."""
+        self._least_lag = min(self._least_lag + DRIFT_S, now - t)
+        return max(0.0, t + self._least_lag + DOZE_S - EARLY_S - now)
+
+
 class Live:
     """Opens its feed for as long as `allowed` is set, and again for ever if it fails.
 
@@ -51,6 +68,10 @@ class Live:
         self.has_sound: bool | None = None
         """None until it has been opened."""
         self.finished = False
+        self.is_at_rest = False
+        """Whoever looks at the pictures says so."""
+        self.skipped = 0.0
+        """The recent share of pictures that nobody had time to look at."""
         self._name, self._opener, self._is_recording = name, opener, is_recording
         self._pictures: deque[Picture] = deque(maxlen=_PICTURES_KEPT)
         self._sounds: deque[Sound] = deque(maxlen=_SOUNDS_KEPT)
@@ -93,6 +114,7 @@ class Live:
     def _read(self) -> None:
         with closing(self._opener()) as feed:
             self.has_sound, opened, playout = feed.has_sound, self._now(), _Playout()
+            doze, pacer, looked_at = _Doze(), Sound if feed.has_sound else Picture, -math.inf
             for given in feed:
                 # A frozen camera is opened again now and then, which wakes some.
                 if not self.allowed.is_set() or (self.frozen and self._now() - opened > FROZEN_AFTER_S):
@@ -100,7 +122,16 @@ class Live:
                 if self._is_recording:
                     time.sleep(max(0, opened + given.t - self._now()))
                 in_bursts = feed.comes_in_bursts and not self._is_recording
-                self._hand_over(given, playout.due(given.t, self._now()) if in_bursts else self._now())
+                t, due = given.t, playout.due(given.t, self._now()) if in_bursts else self._now()
+                if isinstance(given, Picture):
+                    given.t = due
+                    self._watch_for_a_freeze(given)
+                    if self.is_at_rest and 0 <= t - looked_at < AT_REST_EVERY_S:
+                        continue
+                    looked_at = t
+                self._hand_over(given, due)
+                if self.is_at_rest and isinstance(given, pacer) and not (in_bursts or self._is_recording):
+                    time.sleep(doze.seconds_after(t, self._now()))
         if self._is_recording:
             self.finished = True
         elif feed.may_end:
@@ -109,15 +140,13 @@ class Live:
             raise StreamError(self._name, phrase("the stream ended"))
 
     def _hand_over(self, given: Picture | Sound, due: float) -> None:
-        if isinstance(given, Picture):
-            given.t = due
-            self._watch_for_a_freeze(given)
         with self._lock:
             if isinstance(given, Sound):
                 self._sounds.append(Sound(due, given.samples))
             elif not self.frozen:
                 # Of those that are due, only the newest will be looked at.
                 if due <= self._now():
+                    self.skipped += (bool(self._pictures) - self.skipped) / SKIPS_REMEMBERED
                     self._pictures.clear()
                 self._pictures.append(given)
         if self.problem:

@@ -39,8 +39,9 @@ class Picture:
 
     @cached_property
     def brightness(self) -> float:
-        sample = self.grey[:: max(1, self.height // 16), :: max(1, self.width // 16)].ravel()
-        return float(np.partition(sample, len(sample) * 19 // 20)[len(sample) * 19 // 20])
+        sample = self.grey[:: max(1, self.height // 16), :: max(1, self.width // 16)].flatten()
+        sample.partition(len(sample) * 19 // 20)
+        return float(sample[len(sample) * 19 // 20])
 
     @property
     def gain(self) -> float:

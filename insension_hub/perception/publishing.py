@@ -25,6 +25,7 @@ from insension_hub.rules.job import Job
 
 HEALTH_EVERY_S = 30.0
 SAVE_EVERY_S = 600.0
+MOST_SKIPPED = 0.6
 
 log = logging.getLogger(__name__)
 
@@ -50,6 +51,7 @@ def publish(jobs: Sequence[Job], stop: threading.Event) -> None:
                     publisher.sense(given)
             for publisher in publishers:
                 publisher.keep_house()
+            live.is_at_rest = all(publisher.is_at_rest for publisher in publishers)
     finally:
         for publisher in publishers:
             publisher.close()
@@ -59,7 +61,7 @@ class Publisher:
     """Capture is off until the hub says otherwise, and again whenever the broker is out of reach."""
 
     def __init__(self, job: Job, live: Live, switch: Callable[[], None]) -> None:
-        self.allowed = False
+        self.allowed, self.is_at_rest = False, job.camera is None
         self._job, self._live, self._switch, self._base = job, live, switch, f"{PREFIX}/{job.resident}"
         self._range_file = job.data_dir / "ranges" / f"{job.resident}.{job.name}.json"
         self._senses = Senses(job.camera, job.microphone, job.source.zone, _saved(self._range_file), walks=job.walks)
@@ -94,6 +96,8 @@ class Publisher:
         for subtopic, payload in self._senses.sense(given):
             self._client.publish(f"{self._base}/{subtopic}", encode(payload))
         self._sensed_at = time.monotonic()
+        if isinstance(given, Picture) and self._senses.tracker:
+            self.is_at_rest = self._senses.tracker.is_at_rest(given.t)
 
     def keep_house(self) -> None:
         problems, now = self._problems(), time.monotonic()
@@ -118,6 +122,8 @@ class Publisher:
     def _report(self, problems: dict[str, Phrase | None]) -> None:
         for source, problem in problems.items():
             notes = [*self._senses.problems, *self._senses.advice()] if source == self._job.camera else []
+            if source == self._job.camera and self._live.skipped > MOST_SKIPPED:
+                notes.append(phrase("The box is too busy, so most pictures are skipped. Stop other programs on it"))
             said = [*filter(None, [problem]), *notes]
             health = {"source": source, "advice": list(map(str, said)), "phrases": said, "failed": bool(problem)}
             self._client.publish(f"{self._base}/health", encode(health))

@@ -32,6 +32,7 @@ SEARCH_EVERY_S = {"moving": 0.5, "stirring": 1.0, "still": 5.0}
 CENSUS_EVERY_S = {"moving": 5.0, "stirring": 15.0, "still": 60.0}
 SLEEPER_EVERY_S = {"moving": 5.0, "stirring": 15.0, "still": 120.0}
 THERE_FROM_THE_START_S = 0.7
+AT_REST_AFTER_S = 2.0
 DECOY_FOR_S = 10.0
 LOST_AFTER_S = 5.0
 """For this long she is looked for where she was. After that, only someone who is alone in the zone is taken for her."""
@@ -93,6 +94,12 @@ class Tracker:
         self._turns, self._failures, self._counted_walkers = cycle(_TURNS), 0, 0
         self._doubt = self._company = self._newcomer = False
         self._lose_her()
+
+    def is_at_rest(self, t: float) -> bool:
+        """Nothing in the picture has stirred for a while, or it is too dark to see."""
+        if self._before is None:
+            return self._dark_since is not None
+        return min(t - self._began, self._change.age("frame", t)) > AT_REST_AFTER_S and not self._walkers.in_view
 
     def see(self, picture: Picture) -> View:
         if self._before is not None and self._before.grey.shape != picture.grey.shape:

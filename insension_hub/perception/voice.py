@@ -33,7 +33,7 @@ class Ear:
 
     def hear(self, hop: Image) -> dict[str, Any]:
         """The `signals` and `features` of a message, given the next quarter of a second."""
-        hop = np.nan_to_num(hop)
+        hop = hop if np.isfinite(hop.sum()) else np.nan_to_num(hop)
         self._silent_hops = 0 if hop.any() else self._silent_hops + 1
         moment = self._listener.listen(hop)
         signs = dict.fromkeys(vocabulary.VOICE, 0.0) | self._bout.follow(moment, playing=self.playing)

@@ -15,7 +15,7 @@ from insension_hub.rules.resident import Rules
 from insension_hub.signals import features
 from insension_hub.signals.features import Window
 
-JUDGE_EVERY_S = 0.5
+JUDGE_EVERY_S, AT_REST_EVERY_S = 0.5, 1.0
 OUTRANKING: tuple[Feeling, ...] = ("displeasure", "pleasure", "neutral")
 SURE_ENOUGH = 0.5
 
@@ -75,6 +75,8 @@ class Recogniser:
                 *(o and (o.familiar, (o.odds * 4).astype(int).tolist()) for o in opinions),
             ],
         )
+        if before == self._gist and not models.signs and all(not o or (o.familiar and not o.grounds) for o in opinions):
+            self.due_at += AT_REST_EVERY_S - JUDGE_EVERY_S
         return before != self._gist
 
     def assess(self, entries: Sequence[Entry], signs: dict[str, bool], rules: Rules, *, seen: bool) -> Assessment:
