@@ -12,7 +12,15 @@ from benchmarks import commands, hub
 
 PARTS = {
     part.__name__: part
-    for part in (commands.commands, commands.decision, hub.household, hub.side_by_side, hub.refit, hub.page)
+    for part in (
+        commands.commands,
+        commands.decision,
+        hub.household,
+        hub.side_by_side,
+        hub.starved,
+        hub.refit,
+        hub.page,
+    )
 }
 
 for name in sys.argv[1:] or PARTS:

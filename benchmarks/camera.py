@@ -1,4 +1,4 @@
-"""`insension-hub watch` beside stock MediaPipe: whole-process CPU with decoding, and agreement on the face.
+"""`insension-hub watch` beside stock MediaPipe: whole-process CPU with decoding, and agreement on her signs.
 
     python3.11 -m venv /tmp/reference && /tmp/reference/bin/pip install mediapipe==0.10.21 av
     python -m benchmarks.camera /tmp/reference/bin/python FOLDER_OF_CLIPS
@@ -10,6 +10,8 @@ import argparse
 import json
 import sys
 import tempfile
+from collections import Counter
+from contextlib import closing
 from pathlib import Path
 from statistics import geometric_mean
 
@@ -17,6 +19,11 @@ import numpy as np
 
 from benchmarks import clips
 from insension_hub.perception import model_files
+from insension_hub.perception.body import Body
+from insension_hub.perception.gestures import Gestures
+from insension_hub.perception.pictures import Region
+from insension_hub.perception.streams import open_file
+from insension_hub.perception.tracking import View
 
 MOVING = {
     "signs/yes.mkv": (),
@@ -30,7 +37,18 @@ MOVING = {
 }
 STILL = ("signs/yes.mkv",)
 SIGNS = {"smile": "mouthSmile", "eyes_closed": "eyeBlink", "frown": "browDown", "mouth_open": "jawOpen"}
+BODY_SIGNS = ("hand_raised", "arm_raised", "both_hands_raised", "reach", "arch_back")
 REFERENCE = Path(__file__).with_name("mediapipe_reference.py")
+
+
+def body_signs(line, picture):
+    """What the hub's own rules make of Holistic's skeleton, which is new in every frame."""
+    said = json.loads(line)
+    if "pose" not in said:
+        return {}
+    points, sure = np.array(said["pose"])[:, :2] * (picture.width, picture.height), np.array(said["pose"])[:, 2] > 0.6
+    body = Body(0, points, np.array(said["world"]), sure & picture.contains(points), Region.of(picture, None))
+    return Gestures(None).read(picture, View(body), zoned=False)["signals"]
 
 
 def main():
@@ -47,7 +65,7 @@ def main():
         scenes[f"still: {name}"] = clips.noisy(
             clips.there_and_back(clips.pictures(options.folder / name)[:1], 3 * options.seconds)
         )
-    ratios, pairs = {}, {sign: [] for sign in SIGNS}
+    ratios, pairs, postures = {}, {sign: [] for sign in SIGNS}, {sign: Counter() for sign in BODY_SIGNS}
     print(
         f"{'ms of CPU a frame':36} {'Tasks':>6} {'Holistic':>8} {'hub':>6} {'ratio':>6} {'MB':>7}  faces: hub, Holistic"
     )
@@ -67,6 +85,12 @@ def main():
                         pairs[sign].append(
                             (mine[sign], np.mean([v for key, v in reference.items() if key.startswith(shape)]))
                         )
+            with closing(open_file(clip)) as stream:
+                picture = next(iter(stream))
+            for mine, line in zip(ours, holistic[2].splitlines(), strict=True):
+                reference = body_signs(line, picture) if name in MOVING else {}
+                for sign in postures.keys() & reference.keys():
+                    postures[sign][mine[sign] >= 0.5 if sign in mine else None, reference[sign] >= 0.5] += 1
             ratios[name], each = min(tasks[0], holistic[0]) / hub[0], 1000 / len(theirs)
             faces = f"{sum('smile' in mine for mine in ours)}, {holistic[2].count('true')} of {len(ours)}"
             print(
@@ -79,6 +103,13 @@ def main():
         "Correlation with Tasks:",
         ", ".join(f"{sign} {np.corrcoef(np.array(found).T)[0, 1]:.2f}" for sign, found in pairs.items()),
     )
+    for sign, counts in postures.items():
+        both = sum(count for (mine, _), count in counts.items() if mine is not None)
+        print(
+            f"{sign}: read by both in {both} of Holistic's {counts.total()} frames.",
+            f"Present for both {counts[True, True]}, the hub alone {counts[True, False]},",
+            f"Holistic alone {counts[False, True]}",
+        )
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 """Does the hub learn what helps? Simulated residents with hidden causes, played through `insension-hub replay`.
 
-python -m benchmarks.closed_loop [--seeds 40] [--first-seed 1000] [--prompt-carers]
+python -m benchmarks.closed_loop [--seeds 40] [--first-seed 1000] [--prompt-carers] [--tangled]
 """
 
 import argparse
@@ -9,11 +9,14 @@ import random
 import subprocess
 import sys
 import tempfile
+from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from statistics import mean, stdev
+
+import numpy as np
 
 CAUSES = {
     # response: its sensor, the usual range, the troubling range, and what carers would write
@@ -39,8 +42,9 @@ class Episode:
 class Resident:
     """One belief is wrong and one is missing. After 60 episodes, two responses swap what they relieve."""
 
-    def __init__(self, seed, decoys):
-        self.random, self.decoys = random.Random(seed), decoys
+    def __init__(self, seed, decoys, tangled):
+        """Tangled, a cause is a troubling reading together with damp air. In dry air, the next response helps."""
+        self.random, self.decoys, self.tangled = random.Random(seed), decoys, tangled
         self.responses = self.random.sample(list(CAUSES), len(CAUSES))
         wrong, _, *right = self.random.sample(self.responses, len(CAUSES))
         self.beliefs = {name: {CAUSES[name][0]: CAUSES[name][3]} for name in right}
@@ -66,6 +70,8 @@ class Resident:
         cause, luck = self.random.choice(self.responses), self.random.random()
         if luck >= 0.4 or self.decoys:
             readings[CAUSES[cause][0]] = self.random.uniform(*CAUSES[cause][2])
+        if self.tangled and readings["humidity"] < 50:
+            cause = self.responses[self.responses.index(cause) - 1]
         if number >= EPISODES and cause in self.swapped:
             cause = self.swapped[1 - self.swapped.index(cause)]
         return Episode(readings, cause if luck >= 0.4 else None, luck < 0.2)
@@ -76,6 +82,27 @@ class Resident:
             return test.get("above", -1e9) < readings[sensor] < test.get("below", 1e9)
 
         return next((name for name in self.responses if name in self.beliefs and holds(name)), self.responses[0])
+
+
+class LinUcb:
+    """A contextual bandit, with a ridge regression for each response on the readings, scaled by their true ranges."""
+
+    def __init__(self, curiosity):
+        spans = {sensor: (*usual, *troubling) for sensor, usual, troubling, _ in CAUSES.values()} | IRRELEVANT
+        self.spans, self.curiosity = {sensor: (min(each), max(each)) for sensor, each in spans.items()}, curiosity
+        self.arms = {name: (np.eye(len(spans) + 1), np.zeros(len(spans) + 1)) for name in CAUSES}
+
+    def play(self, episode):
+        x = np.array([1, *(np.interp(episode.readings[sensor], span, (-1, 1)) for sensor, span in self.spans.items())])
+
+        def promise(name):
+            seen, rewarded = self.arms[name]
+            return (solved := np.linalg.solve(seen, x)) @ rewarded + self.curiosity * np.sqrt(solved @ x)
+
+        seen, rewarded = self.arms[pulled := max(self.arms, key=promise)]
+        seen += np.outer(x, x)
+        rewarded += x * (episode.ends_by_itself or pulled == episode.needs)
+        return pulled
 
 
 class Replayed:
@@ -99,11 +126,10 @@ class Replayed:
         self.send(t, "insension/mila/feedback", {"alert": alert, "answer": answer, "by": "Sam"})
 
 
-def play(seed, decoys, prompt_carers):
+def play(seed, decoys, prompt_carers, tangled):
     """Prompt carers approve each suggestion at once, and tap Resolved soon after she has stopped crying."""
-    resident, bandit_random = Resident(seed, decoys), random.Random(seed)
-    arms = {name: [1, 1] for name in CAUSES}
-    right = {"hub": {}, "fixed rules": {}, "bandit": {}}
+    resident, right = Resident(seed, decoys, tangled), defaultdict(dict)
+    bandits = {f"LinUCB {curiosity}": LinUcb(curiosity) for curiosity in (0.25, 0.5, 1)}
     unrelieved = alerted = 0
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "mila.yaml").write_text(json.dumps(resident.rules("suggest" if prompt_carers else "act")))
@@ -126,11 +152,10 @@ def play(seed, decoys, prompt_carers):
             hub.show(until + RESOLVED_AFTER_S, until + 40, 0)
             unrelieved += not relieved
             alerted += not relieved and any(said.get("kind") == "displeasure" and "to" in said for said in heard)
-            pulled = max(arms, key=lambda name: bandit_random.betavariate(*arms[name]))
-            arms[pulled][not (episode.ends_by_itself or pulled == episode.needs)] += 1
-            if episode.needs:
-                for name, choice in zip(right, (tried, resident.fixed_rule(episode.readings), pulled), strict=True):
-                    right[name][number] = choice == episode.needs
+            chosen = {"hub": tried, "beliefs": resident.fixed_rule(episode.readings)}
+            chosen |= {name: bandit.play(episode) for name, bandit in bandits.items()}
+            for name, choice in chosen.items() if episode.needs else ():
+                right[name][number] = choice == episode.needs
         hub.process.communicate()
     return right, unrelieved, alerted
 
@@ -140,12 +165,17 @@ def main():
     parser.add_argument("--seeds", type=int, default=40)
     parser.add_argument("--first-seed", type=int, default=1000)
     parser.add_argument("--prompt-carers", action="store_true", help="carers approve and resolve every alert promptly")
+    parser.add_argument("--tangled", action="store_true", help="what helps depends on two readings together")
     options = parser.parse_args()
     spans = {"21-60": (JUDGED_FROM, EPISODES), "1-20 after the change": (60, 80), "41-60 after it": (100, 120)}
     for decoys in (False, True):
         with ThreadPoolExecutor(2) as pool:
             seeds = range(options.first_seed, options.first_seed + options.seeds)
-            runs = list(pool.map(partial(play, decoys=decoys, prompt_carers=options.prompt_carers), seeds))
+            runs = list(
+                pool.map(
+                    partial(play, decoys=decoys, prompt_carers=options.prompt_carers, tangled=options.tangled), seeds
+                )
+            )
         print(
             "Episodes that nothing helps, or that pass, show", "a troubling reading too" if decoys else "usual readings"
         )

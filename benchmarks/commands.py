@@ -60,6 +60,7 @@ async def commands(folder):
             f"teach, {60 * size} episodes": timed(here, "teach", "r0", "table.csv"),
             "classify": timed(here, "classify", "--train", "table.csv", "table.csv"),
             "evaluate": timed(here, "evaluate", "r0"),
+            "report, a month": timed(here, "report", "r0", "--from", "2027-01-01", "--to", "2027-01-31"),
             "export": timed(here, "export", "r0", "r0.zip"),
             "erase": timed(here, "erase", "r0", "--yes"),
             "import": timed(here, "import", "r0.zip"),

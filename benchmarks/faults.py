@@ -1,4 +1,4 @@
-"""A seeded run of faults against real Mosquitto and Home Assistant: python -m benchmarks.faults [KILLS] [SEED]
+"""Seeded faults, with real Mosquitto, Home Assistant and RTSP: python -m benchmarks.faults [KILLS] [SEED]
 
 It fails unless every alert that the hub announced reaches a phone, the light ends up off, and every label that the hub
 confirmed is still stored.
@@ -21,6 +21,7 @@ import psutil
 
 from insension_hub.care.evidence import URGENT_FOR_S
 from insension_hub.storage.store import Store
+from tests.rig.cameras import RtspCamera
 from tests.rig.home import Home
 from tests.rig.servers import Hub, Listener, until
 
@@ -33,6 +34,13 @@ responses:
 carers: [{name: Sam, notify: mobile_app_sam}, {name: Alex, notify: mobile_app_alex}]
 timing: {dwell: 0s, calm_for: 0.2s, try_for: 1s, escalate_after: 3s, leave_alone: 0s}
 """
+WATCHED = ("ida", "joe", "kim")
+WITH_A_CAMERA = """
+name: %s
+passport: [{when: cry, means: displeasure, urgent: true}, {when: smile, means: pleasure}]
+cameras: {bed: {source: %s, sound: true}}
+carers: [{name: Sam, notify: mobile_app_sam}]
+"""
 CLOCK = """
 import os, pathlib, time
 real, file = time.time, pathlib.Path(os.environ["CLOCK_FILE"])
@@ -44,10 +52,13 @@ if __name__ == "__main__":
 
 
 class Run:
-    def __init__(self, folder, home, seed):
+    def __init__(self, folder, home, camera, seed):
         self.home, self.chance, self.hub = home, random.Random(seed), Hub(folder / "hub", **home.settings)
         self.hub.write("mila", RULES % ("Mila", "act"))
         self.hub.write("ben", RULES % ("Ben", "observe"))
+        self.camera = camera
+        for name in WATCHED:
+            self.hub.write(name, WITH_A_CAMERA % (name, json.dumps(camera.url)))
         (folder / "clock.py").write_text(CLOCK)
         self.clock = folder / "offset"
         self.clock.write_text("0")
@@ -165,6 +176,57 @@ class Run:
             await until(lambda: self.hub.log.count("models fitted") > before + 1, 60)
         await self.calls_for_help("a dead fitting process")
 
+    async def cameras(self):
+        """After each fault all three are seen again, and a real cry from each reaches a phone."""
+
+        def processes():
+            """The one that forks the others, the one that runs the networks, and the cameras' own."""
+            family = psutil.Process(self.hub.process.pid).children(recursive=True)
+            return sorted(
+                (each for each in family if "insension_hub.perception" in each.cmdline()), key=lambda p: p.pid
+            )
+
+        async def reboot():
+            await self.camera.sender.stop(kill=True)
+            await asyncio.sleep(5)
+            self.camera.sender.spawn()
+
+        await self.cameras_call("the faults so far")
+        for fault, place, sent in (
+            ("a camera's process killed", -1, signal.SIGKILL),
+            ("the networks' process hung", 1, signal.SIGSTOP),
+            ("the cameras' parent killed", 0, signal.SIGKILL),
+            ("a camera's process hung", -1, signal.SIGSTOP),
+        ):
+            (struck := processes()[place]).send_signal(sent)
+            await self.cameras_call(fault)
+            with contextlib.suppress(psutil.NoSuchProcess):
+                struck.kill()
+        await reboot()
+        await self.cameras_call("a camera's reboot")
+
+    async def cameras_call(self, fault):
+        async with Listener(self.home.broker.port, "insension/#") as mqtt:
+
+            def all_show(sign):
+                heard = (
+                    [said.get("signals", {}) for said in mqtt.heard(f"insension/{name}/signals")] for name in WATCHED
+                )
+                return all(any(sign in signs for signs in each) for each in heard)
+
+            began = time.monotonic()
+            await asyncio.sleep(2)
+            mqtt.messages.clear()
+            await until(lambda: all_show("smile") and all_show("cry"), 90)
+            back, before = time.monotonic() - began, self.pushed()
+            self.camera.cry_switch.touch()
+            await until(lambda: {*WATCHED} <= {tag.partition("-")[0] for tag in self.pushed() - before}, 60)
+            self.camera.cry_switch.unlink()
+            await asyncio.sleep(8)
+            for name in WATCHED:
+                await mqtt.send(f"insension/{name}/feedback", {"alert": "open", "answer": "resolved"})
+        print(f"ok: cameras after {fault}, back within {back:.0f} s", flush=True)
+
     async def second_hub(self):
         other = Hub(self.hub.folder.with_name("other"), **self.home.settings)
         other.write("mila", RULES % ("Mila", "act"))
@@ -193,8 +255,11 @@ class Run:
 
 async def main(kills=100, seed=0):
     with tempfile.TemporaryDirectory() as folder:
-        async with Home(Path(folder, "home")).running() as home:
-            run = Run(Path(folder), home, seed)
+        async with (
+            Home(Path(folder, "home")).running() as home,
+            RtspCamera(Path(folder, "camera"), sound=True).running() as camera,
+        ):
+            run = Run(Path(folder), home, camera, seed)
             try:
                 await run.hub.start()
                 await run.kills(kills)
@@ -205,6 +270,7 @@ async def main(kills=100, seed=0):
                     run.full_disk,
                     run.clock_jumps,
                     run.dead_fitter,
+                    run.cameras,
                     run.second_hub,
                     run.finish,
                 ):

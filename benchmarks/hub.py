@@ -4,12 +4,16 @@
 """
 
 import asyncio
-import contextlib
 import json
 import re
+import sqlite3
+import sys
 import tempfile
 import time
 from concurrent.futures import ProcessPoolExecutor
+from contextlib import asynccontextmanager, closing
+from datetime import UTC, datetime
+from itertools import product
 from pathlib import Path
 from statistics import median
 
@@ -18,6 +22,7 @@ import numpy as np
 import psutil
 
 from benchmarks import crowd
+from insension_hub.storage import history, store
 from tests.rig import lived_in
 from tests.rig.home import Home
 from tests.rig.servers import Hub, Listener, Mosquitto, until
@@ -30,12 +35,11 @@ automation:
     actions: [{action: mqtt.publish, data: {topic: forwarded, payload: "{{ trigger.payload }}"}}]
 """
 VIEWS = [
-    "",
-    "handover?hours=24",
-    "health",
-    *(f"{view}?r=r0" for view in ("now", "teach", "timeline", "trends", "passport", "print")),
+    *("", "handover?hours=24", "health", "rota", "answer_times?days=28", "edit?r=r0&section=passport&key=0"),
+    *(f"{view}?r=r0" for view in ("now", "teach", "timeline", "trends", "passport", "print", "setup", "diary")),
+    *(f"{view}?r=r0" for view in ("sounds", "meanings", "her_day", "report")),
+    f"report?r=r0&from={datetime.fromtimestamp(time.time() - 365 * 86_400, UTC).date()}",
 ]
-VIEWS += ["edit?r=r0&section=passport&key=0", "data?r=r0"]
 
 
 class Stopwatch(Listener):
@@ -66,7 +70,7 @@ class Stopwatch(Listener):
         return f"{counts}, p50 {p50:.1f} ms, p99 {p99:.1f} ms"
 
 
-@contextlib.asynccontextmanager
+@asynccontextmanager
 async def started(folder, residents, labels, **settings):
     hub = Hub(folder, **settings)
     for number in range(residents):
@@ -81,7 +85,7 @@ async def started(folder, residents, labels, **settings):
         await hub.stop()
 
 
-@contextlib.asynccontextmanager
+@asynccontextmanager
 async def mosquitto(folder):
     broker = Mosquitto(folder)
     await broker.start()
@@ -156,18 +160,52 @@ async def refit(folder):
             print(f"Refit on {labels} labels: {fit} s, in use after {took:.1f} s;", watch.report((await load)[2]))
 
 
+async def starved(folder):
+    """Fifteen busy programs share the hub's core for a while."""
+    async with mosquitto(folder) as broker, started(folder / "hub", 100, 30, mqtt=broker) as hub:
+        busy = [await asyncio.create_subprocess_exec(sys.executable, "-c", "while True: pass") for _ in range(15)]
+        for process in (hub.process, *busy):
+            psutil.Process(process.pid).cpu_affinity([0])
+        async with Stopwatch(broker["port"]) as watch:
+            load = asyncio.create_task(loaded(hub.process, broker["port"], 100, 1000, 35, np.arange(3, 18, 0.3)))
+            await asyncio.sleep(20)
+            for process in busy:
+                process.kill()
+                await process.wait()
+            screamed = (await load)[2]
+        said = f"sheds: {'shedding' in hub.log}, recovers: {'takes every frame again' in hub.log}"
+        print(f"Starved, at 1000 messages a second: {said},", watch.report(screamed))
+
+
+def a_year_for_each(data, residents):
+    lived_in.fill(data, "r0", 365, 35)
+    for file, tables in ((store.FILE, ("journal", "hours", "cases")), (history.FILE, ("minutes",))):
+        with closing(sqlite3.connect(data / file)) as db, db:
+            for table, number in product(tables, range(1, residents)):
+                columns = [row[1] for row in db.execute(f"PRAGMA table_info({table})")]
+                copied = ("NULL" if each == "id" and table == "journal" else each for each in columns)
+                rows = f"SELECT {', '.join(copied).replace('resident', '?')} FROM {table} WHERE resident = 'r0'"
+                db.execute(f"INSERT INTO {table} {rows}", (f"r{number}",))
+
+
 async def page(folder):
-    for number in range(8):
-        lived_in.fill(folder / "data", f"r{number}", 365, 35)
+    for residents in (8, 80):
+        await _page(folder / str(residents), residents)
+
+
+async def _page(folder, residents):
+    a_year_for_each(folder / "data", residents)
     users = {"pat": {"password": "benchmark", "manager": True}}
     async with (
         mosquitto(folder) as broker,
-        started(folder, 8, 300, mqtt=broker, web={"users": users}) as hub,
+        started(folder, residents, 300, mqtt=broker, web={"users": users}) as hub,
         Stopwatch(broker["port"]) as watch,
         aiohttp.ClientSession(f"http://127.0.0.1:{hub.page_port}", cookie_jar=aiohttp.CookieJar(unsafe=True)) as http,
     ):
         await http.post("/login", data={"name": "pat", "password": "benchmark"})
-        load = asyncio.create_task(loaded(hub.process, broker["port"], 8, 80, 15, np.arange(0.5, 14, 0.3)))
+        load = asyncio.create_task(
+            loaded(hub.process, broker["port"], residents, 10 * residents, 20, np.arange(0.5, 19, 0.3))
+        )
         times = {view: [] for view in VIEWS}
         while not load.done():
             for view, taken in times.items():
@@ -175,7 +213,7 @@ async def page(folder):
                 async with http.get(f"/{view}", raise_for_status=True) as reply:
                     await reply.read()
                 taken.append(1000 * (time.monotonic() - began))
-        print("Views on a year of history for 8 residents, median (worst) ms:")
+        print(f"Views on a year of history for {residents} residents, median (worst) ms:")
         print(
             " ",
             ", ".join(

@@ -17,7 +17,12 @@ def frames(path):
 def holistic(path, most=None):
     with mp.solutions.holistic.Holistic() as model:
         for _, picture in islice(frames(path), most and int(most)):
-            print(json.dumps({"face": model.process(picture).face_landmarks is not None}))
+            found = model.process(picture)
+            said = {"face": found.face_landmarks is not None}
+            if found.pose_landmarks:
+                said["pose"] = [(each.x, each.y, each.visibility) for each in found.pose_landmarks.landmark]
+                said["world"] = [(each.x, each.y, each.z) for each in found.pose_world_landmarks.landmark]
+            print(json.dumps(said))
 
 
 def tasks(path, folder):

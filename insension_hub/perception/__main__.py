@@ -1,4 +1,5 @@
-"""The process that the hub starts for its cameras and microphones. It forks one for each, and starts it again.
+"""The process that the hub starts for its cameras and microphones. It forks one for each, and starts it again if it
+ends or hangs.
 
 They share the libraries that are loaded here. The lists of jobs come on standard input, which keeps their passwords
 off the process list, and everything ends with that pipe.
@@ -14,6 +15,7 @@ import socket
 import threading
 import time
 from collections.abc import Callable
+from ctypes import c_double
 from dataclasses import dataclass, field
 from functools import partial
 from multiprocessing.connection import Connection, wait
@@ -25,7 +27,7 @@ from insension_hub.retry import Backoff
 from insension_hub.rules.job import Job
 
 STEADY_AFTER_S = 60.0
-ENDING_S = 2.0
+ENDING_S, HUNG_AFTER_S = 2.0, 30.0
 SHARED_FROM_CAMERAS, CAMERAS_A_SERVER = 3, 4
 
 log = logging.getLogger(__name__)
@@ -40,6 +42,8 @@ class Child:
     began: float = 0.0
     due: float = 0.0
     backoff: Backoff = field(default_factory=lambda: Backoff(1, 60))
+    pulse: c_double = field(default_factory=lambda: _fork.RawValue(c_double))
+    """When it last went round its loop."""
 
 
 class Nursery:
@@ -54,7 +58,7 @@ class Nursery:
             while True:
                 running = [child.process.sentinel for child in self._children if child.process]
                 due = min((child.due for child in self._children if not child.process), default=math.inf)
-                if orders in wait([orders, *running], min(STEADY_AFTER_S, max(0.0, due - time.monotonic()))):
+                if orders in wait([orders, *running], min(HUNG_AFTER_S / 3, max(0.0, due - time.monotonic()))):
                     self._keep(orders.recv())
                 self._tend()
         except EOFError:
@@ -75,6 +79,8 @@ class Nursery:
     def _tend(self) -> None:
         now = time.monotonic()
         for number, child in enumerate(self._children):
+            if child.process and now - max(child.began, child.pulse.value) > HUNG_AFTER_S:
+                _end([child.process])
             if child.process and not child.process.is_alive():
                 job, status = child.jobs[0], child.process.exitcode
                 log.warning("%s: %s ended with status %s, and is started again", job.resident, job.name, status)
@@ -82,7 +88,7 @@ class Nursery:
                     child.backoff.succeeded()
                 child.process, child.due = None, now + child.backoff.failed()
             if child.process is None and child.due <= now:
-                child.process, child.began = _start(partial(_watch, child.jobs, self._door(number))), now
+                child.process, child.began = _start(partial(_watch, child, self._door(number))), now
 
     def _door(self, number: int) -> socket.socket | None:
         cameras = sum(child.jobs[0].camera is not None for child in self._children)
@@ -128,12 +134,15 @@ def _log_as(prefix: str) -> None:
     logging.basicConfig(format=layout, datefmt="%Y-%m-%d %H:%M:%S", level=logging.INFO, force=True)
 
 
-def _watch(jobs: list[Job], door: socket.socket | None) -> None:
-    _log_as(f"{', '.join(job.resident for job in jobs)}: ")
+def _watch(child: Child, door: socket.socket | None) -> None:
+    def beat() -> None:
+        child.pulse.value = time.monotonic()
+
+    _log_as(f"{', '.join(job.resident for job in child.jobs)}: ")
     stop = threading.Event()
     signal.signal(signal.SIGTERM, lambda *_: stop.set())
     networks.Network.server = serving.Client(door) if door else None
-    publish(jobs, stop)
+    publish(child.jobs, stop, beat)
 
 
 if __name__ == "__main__":

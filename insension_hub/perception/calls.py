@@ -21,7 +21,7 @@ MASKED_WEIGHT = 0.25
 PLAYING_DOUBT = 0.5
 """While the hub plays something, a hummed lullaby must not count as a groan."""
 LONGEST_GASP_S = 2.5
-SCREAM, FAINT_SCREAM = 4.85, -4.0
+SCREAM, FAINT_SCREAM, SPEECH_OVER_A_SCREAM = 4.85, -4.0, 5.0
 SCREAM_OCTAVE, CRY_OCTAVE = 9.2, 8.1
 """About 590 and 275 hertz."""
 
@@ -65,6 +65,11 @@ def scream_score(logits: Mapping[str, float], tone: Tone) -> float:
     milder = max(0, logits["cry"] - logits["scream"]) / 2 + max(0, logits["music"] + 2) + max(0, logits["speech"] - 1)
     faint = 2 * max(0, FAINT_SCREAM - logits["scream"])
     return logits["scream"] - mouth - other - 1.5 * unlike - milder - faint - SCREAM
+
+
+def plainly_spoken(logits: Mapping[str, float]) -> float:
+    """A high syllable, cut out and repeated, can pass for a scream. Heard in its sentence, it does not."""
+    return max(0.0, logits["speech"] - logits["scream"] - SPEECH_OVER_A_SCREAM)
 
 
 class Bout:

@@ -45,6 +45,7 @@ class Listener:
             heard, tone = self._yamnet.hear(self._foreground[-WINDOW:]), self._foreground_tone()
         loudest = tones[int(np.argmax(powers))]
         scream = self._scream() if loudest.octave > calls.CRY_OCTAVE + 0.5 and loudest.voiced > 0.6 else -math.inf
+        scream -= calls.plainly_spoken(heard.logits)
         return calls.Moment(heard.logits, heard.timbre, tone, loudness, hop_loudness, scream)
 
     def _scream(self) -> float:

@@ -30,7 +30,7 @@ MOST_SKIPPED = 0.6
 log = logging.getLogger(__name__)
 
 
-def publish(jobs: Sequence[Job], stop: threading.Event) -> None:
+def publish(jobs: Sequence[Job], stop: threading.Event, beat: Callable[[], None] = lambda: None) -> None:
     """Read one source for all of these jobs. It is open while any of them may capture."""
     lead = next((job for job in jobs if job.microphone), jobs[0])
     live = Live(opening.name_of(lead), partial(opening.open_feed, lead), is_recording=opening.is_recording(lead))
@@ -46,6 +46,7 @@ def publish(jobs: Sequence[Job], stop: threading.Event) -> None:
         for publisher in publishers:
             publisher.connect()
         while not (stop.is_set() or live.finished):
+            beat()
             for given in live.next_due(0.5):
                 for publisher in publishers:
                     publisher.sense(given)
