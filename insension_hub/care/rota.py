@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from datetime import date, datetime, time, timedelta, tzinfo
+from functools import lru_cache
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
@@ -54,7 +55,7 @@ class Rota:
             return True
         return not carer.agency and holds(carer.only_when) and self._is_in_the_calendar(carer, team, wall)
 
-    def cover(self, people: Sequence[Carer], day: date, zone: tzinfo | None) -> list[Cover]:
+    def cover(self, people: Sequence[Carer], team: Sequence[Carer], day: date, zone: tzinfo | None) -> list[Cover]:
         """One day, as far as the clock decides it. Any other condition is taken to hold."""
         stretches = (hours for carer in people for clause in carer.only_when for hours in clause.during)
         midnight, minutes = datetime.combine(day, time()), {0, 1440, *(end for hours in stretches for end in hours)}
@@ -62,10 +63,10 @@ class Rota:
         shifts = (shift for carer in people for shift in self.calendars.get(carer.rota or "", ()))
         others = (*self.on_shift.values(), *(end for shift in shifts for end in (shift.start, shift.end)))
         spans = pairwise(sorted({*edges, *(at for at in others if edges[0] < at < edges[-1])}))
-        runs = ((names, list(run)) for names, run in groupby(spans, lambda span: self._at(people, span[0], zone)))
+        runs = ((names, list(run)) for names, run in groupby(spans, lambda span: self._at(people, team, span[0], zone)))
         return [Cover(run[0][0], run[-1][1], names) for names, run in runs]
 
-    def _at(self, people: Sequence[Carer], wall: float, zone: tzinfo | None) -> tuple[str, ...]:
+    def _at(self, people: Sequence[Carer], team: Sequence[Carer], wall: float, zone: tzinfo | None) -> tuple[str, ...]:
         local = datetime.fromtimestamp(wall, zone)
 
         def holds(clauses: Clauses) -> bool:
@@ -73,16 +74,23 @@ class Rota:
             return all(clause.holds_at(local.weekday(), 60 * local.hour + local.minute) for clause in timed)
 
         staying = (carer for carer in people if not carer.has_left(local.date()))
-        return tuple(carer.name for carer in staying if self.has_on_duty(carer, people, wall, holds))
+        return tuple(carer.name for carer in staying if self.has_on_duty(carer, team, wall, holds))
 
     def _is_in_the_calendar(self, carer: Carer, team: Sequence[Carer], wall: float) -> bool:
         """In a calendar that names its shifts after carers, only their own count. One that is unread excuses nobody."""
         if carer.rota not in self.calendars:
             return True
-        shifts, sharing = self.calendars[carer.rota], [each for each in team if each.rota == carer.rota]
-        by_name = any(_names(shift, each) for shift in shifts for each in sharing)
-        return any(shift.start <= wall < shift.end and (not by_name or _names(shift, carer)) for shift in shifts)
+        sharing = tuple(word(each.name) for each in team if each.rota == carer.rota)
+        named = {shift: _named(shift.title, sharing) for shift in self.calendars[carer.rota]}
+        now = (names for shift, names in named.items() if shift.start <= wall < shift.end)
+        return any(word(carer.name) in names or not any(named.values()) for names in now)
 
 
-def _names(shift: Shift, carer: Carer) -> bool:
-    return bool(re.search(rf"(?<![^\W_]){re.escape(word(carer.name))}(?![^\W_])", word(shift.title)))
+@lru_cache(maxsize=1024)
+def _named(title: str, team: tuple[str, ...]) -> frozenset[str]:
+    """Sam B is not Sam too. A first name is enough where only one carer has it."""
+    firsts = [name.partition("_")[0] for name in team]
+    known_as = {first: name for first, name in zip(firsts, team, strict=True) if firsts.count(first) == 1}
+    known_as |= {name: name for name in team}
+    spellings = "|".join(map(re.escape, sorted(known_as, key=len, reverse=True)))
+    return frozenset(known_as[found] for found in re.findall(rf"(?<![^\W_])(?:{spellings})(?![^\W_])", word(title)))

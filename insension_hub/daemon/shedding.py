@@ -15,9 +15,12 @@ BUSY_LOOKS = 3
 """Catching up after a pause is no overload. Much longer, and the sockets would fill."""
 FEWEST_A_SECOND = 50
 """A busy core with fewer messages than this is busy with something else."""
-KEPT_EVERY_S = 0.25
+KEPT_EVERY_S = 0.2
+"""For each source. A microphone, at four a second, loses nothing."""
+MOST_SOURCES = 10_000
 CALM_FOR_S = 5.0
 GATHERS_FROM_A_SECOND = 100
+_SOURCE = re.compile(rb'"source"\s*:\s*"([^"]{0,100})')
 
 log = logging.getLogger(__name__)
 
@@ -27,7 +30,7 @@ class Shedder:
         """With no pacer, nothing is known of the load, so nothing is shed."""
         self.shedding, self._pacer = False, pacer
         self._urgent: dict[str, re.Pattern[bytes]] = {}
-        self._kept_at: dict[str, float] = {}
+        self._next_at: dict[tuple[str, bytes], float] = {}
         self._looked, self._idle, self._count, self._dropped = time.monotonic(), 0.0, 0, 0
         self._busy_looks = 0
         self._too_many = self._over_at = 0.0
@@ -41,10 +44,15 @@ class Shedder:
             self._look(real_now, self._pacer)
         if not self.shedding or (urgent := self._urgent.get(topic)) is None:
             return False
-        if now - self._kept_at.get(topic, 0) < KEPT_EVERY_S and not urgent.search(payload.lower()):
+        named = _SOURCE.search(payload)
+        source, may_be_urgent = (topic, named[1] if named else b""), bool(urgent.search(payload.lower()))
+        if now < self._next_at.get(source, 0) and not may_be_urgent:
             self._dropped += 1
             return True
-        self._kept_at[topic] = now
+        if len(self._next_at) > MOST_SOURCES:
+            self._next_at.clear()
+        # Without the frame that denies it, a stray urgent one would seem to last.
+        self._next_at[source] = now if may_be_urgent else now + KEPT_EVERY_S
         return False
 
     def _look(self, now: float, pacer: Pacer) -> None:

@@ -40,6 +40,10 @@ def _carers(rules: Rules) -> Iterator[Advice]:
         )
     elif not people:
         yield Advice(phrase("every carer is a script, so no phone is called"), "carers")
+    elif all(last_days := [carer.until for carer in people]):
+        yield Advice(
+            phrase("no phone is called after {day}, the last working day", day=max(map(str, last_days))), "carers"
+        )
     for kind in MUST_REACH_SOMEONE if people else ():
         if not any(kind in carer.kinds for carer in people):
             yield Advice(phrase("no carer's `kinds` includes `{kind}`, so every phone takes it", kind=kind), "carers")

@@ -147,7 +147,7 @@ def _remove(text: str, path: tuple[Key, ...], key: Key) -> str:
 
 
 def _extent(text: str, parent: yaml.Node, place: int) -> tuple[int, int]:
-    """Of one entry. In a block, that is its whole lines and the comments directly above them."""
+    """Of one entry. In a block, that is its whole lines and the comments directly above, less any old entry."""
     entry = parent.value[place]
     name, node = entry if isinstance(parent, yaml.MappingNode) else (None, entry)
     start = (name or node).start_mark.index
@@ -155,7 +155,7 @@ def _extent(text: str, parent: yaml.Node, place: int) -> tuple[int, int]:
         return start, _end(node)
     start = _line_start(text, start if name else text.rindex("-", 0, start))
     indent = len(text[start:]) - len(text[start:].lstrip(" "))
-    while start and re.match(f" {{0,{indent}}}#", text[(above := _line_start(text, start - 1)) : start]):
+    while start and re.match(f" {{0,{indent}}}#(?! *- )", text[(above := _line_start(text, start - 1)) : start]):
         start = above
     return start, _line_end(text, _end(node))
 
@@ -183,6 +183,8 @@ def _last(parent: yaml.Node) -> yaml.Node:
 def _end(node: yaml.Node) -> int:
     """A block's own end lies past the comments that follow it."""
     block = isinstance(node, yaml.CollectionNode) and not node.flow_style
+    if isinstance(node, yaml.ScalarNode) and node.style in ("|", ">"):
+        return len(str(node.end_mark.buffer)[: node.end_mark.index].rstrip())
     return _end(_last(node)) if block else int(node.end_mark.index)
 
 

@@ -96,14 +96,16 @@ def read_one(path: Path, text: str) -> tuple[Rules, Written]:
     return _validated(node, others)
 
 
-def read_as_shared(path: Path, text: str, residents: Iterable[str]) -> dict[str, Rules]:
-    """What these residents' rules would be with this text as the shared file."""
-    shared, nodes = document.parse(path, text.encode()), {}
+def read_with(path: Path, text: str, residents: Iterable[str]) -> dict[str, Rules]:
+    """What these residents' rules would be with this text in one file: that of one of them, or the shared one."""
+    changed, nodes = document.parse(path, text.encode()), {}
     for resident in residents:
         with suppress(HubError):
-            nodes[resident] = document.read(file_of(path.parent, resident))
-    nodes = nodes or {"": document.parse(path, b"name: anyone")}
-    joined = {resident: _join(node, shared) for resident, node in nodes.items()}
+            file = file_of(path.parent, resident)
+            nodes[resident] = changed if file == path else document.read(file)
+    nodes, files = nodes or {"": document.parse(path, b"name: anyone")}, yaml_files(path.parent)
+    is_shared = path.stem.lower() == SHARED
+    joined = {name: _join(node, changed) if is_shared else _with_shared(files, node) for name, node in nodes.items()}
     return {resident: _validated(node, joined.values())[0] for resident, node in joined.items()}
 
 

@@ -57,7 +57,7 @@ def way_back(request: PageRequest) -> str:
 
 async def edit(request: PageRequest) -> web.Response:
     file, section = RulesFile.asked_for(request), section_of(request)
-    item = file.item(request["section"], request["key"])
+    item = file.item(request["section"], request["key"]) | file.inherited(request["section"])
     fields = answers.fields_of(section, item) | ({NAME: spoken(request["key"])} if request["key"] else {})
     name = request.resident.rules.name if request["r"] else ""
     for key, start in starts.start(request["section"], request["start"]).items():
@@ -70,13 +70,14 @@ async def edit(request: PageRequest) -> web.Response:
 
 async def save(request: PageRequest) -> web.Response:
     file, name = RulesFile.asked_for(request), request["section"]
-    section, item = _asked(section_of(request), file), file.item(name, request["key"])
+    section = _asked(section_of(request), file)
+    item = file.item(name, request["key"]) | (inherited := file.inherited(name))
     form = {key: str(value) for key, value in request.form.items()}
     english = {word(request.name_of(sign)): sign for sign in vocabulary.SIGNS}
     form |= {key: english.get(word(form[key]), form[key]) for key in _sign_fields(section, form)}
     choices = await request.backend.choices()
     try:
-        answered = None if request["remove"] else answers.answered(section, item, form)
+        answered = None if request["remove"] else _her_own(answers.answered(section, item, form), inherited)
         if answered == {} and section.shape != "single" and name not in ("situations", "about"):
             raise HubError(phrase("Nothing is filled in."))
         text = await file.rewritten(file.with_item(name, request["key"], answered, request[NAME]))
@@ -96,6 +97,12 @@ async def save(request: PageRequest) -> web.Response:
         return request.page("preview", resident=request.resident, comparison=comparison, form=form)
     await file.save(text, name)
     return _onwards(request)
+
+
+def _her_own(answered: dict[str, Any], inherited: dict[str, Any]) -> dict[str, Any]:
+    """Less what the shared file says anyway. To untick what it ticks, her file must say so."""
+    unticked = {key: False for key, value in inherited.items() if value is True and key not in answered}
+    return {key: value for key, value in answered.items() if inherited.get(key) != value} | unticked
 
 
 def _onwards(request: PageRequest) -> web.Response:

@@ -44,6 +44,8 @@ async def change(request: PageRequest) -> web.Response:
     read = [resident for resident in request.resident_ids if role == "reader" and request[f"reads_{resident}"]]
     if role == "reader" and not read:
         raise HubError(phrase("Tick whose pages they may read."))
+    if role == "reader" and any(word(c.user or "") == name for each in request.residents for c in each.rules.carers):
+        raise HubError(TAKEN)
     await _make(request, name, str(request.form.get("password", "")))
     for resident in read:
         file = RulesFile(request, resident)

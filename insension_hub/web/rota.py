@@ -29,9 +29,10 @@ def week(request: PageRequest, rules: Rules) -> dict[date, list[Cover]]:
     """From now on, with those who would be called for an urgent alert."""
     rota, wall, today = request.backend.rota(), request.wall, request.local(request.wall).date()
     days = {day: rules.takers("urgent", day) for day in (today + timedelta(number) for number in range(7))}
+    people = {day: [carer for carer in takers if carer.is_a_person] for day, takers in days.items()}
     return {
-        day: [each for each in rota.cover([c for c in takers if c.is_a_person], day, request.zone) if each.end > wall]
-        for day, takers in days.items()
+        day: [c for c in rota.cover(each, rules.carers, day, request.zone) if c.end > wall]
+        for day, each in people.items()
     }
 
 

@@ -10,7 +10,7 @@ from insension_hub.errors import HubError
 from insension_hub.messages.events import Journalled
 from insension_hub.messages.journal import RulesEdited
 from insension_hub.messages.phrases import phrase
-from insension_hub.messages.words import is_spelled, word
+from insension_hub.messages.words import is_spelled, spoken, word
 from insension_hub.rules import document, editing, folder, versions
 from insension_hub.rules.resident import Rules
 from insension_hub.web.forms.questions import ITSELF
@@ -113,10 +113,30 @@ class RulesFile:
 
     async def meaning(self, text: str) -> dict[str, Rules]:
         """The rules that this text would give. It raises if it would leave anyone without."""
-        if not self.is_shared:
-            return {self.stem: (await asyncio.to_thread(folder.read_one, self.path, text))[0]}
-        broken = {name for name, why in self._request.backend.rules_errors().items() if folder.SHARED not in str(why)}
-        return await asyncio.to_thread(folder.read_as_shared, self.path, text, self.residents.keys() - broken)
+        backend = self._request.backend
+        broken = {name for name, why in backend.rules_errors().items() if folder.SHARED not in str(why)}
+        if self.is_shared:
+            meant = await asyncio.to_thread(folder.read_with, self.path, text, self.residents.keys() - broken)
+        else:
+            meant = {self.stem: (await asyncio.to_thread(folder.read_one, self.path, text))[0]}
+            rooms = {rules.lives_in for rules in (*meant.values(), *self.residents.values())} - {None}
+            roommates = {name for name, rules in backend.rules().items() if rules.lives_in in rooms} - broken
+            await asyncio.to_thread(folder.read_with, self.path, text, {self.stem, *roommates})
+        for resident, old in self.residents.items():
+            new = meant.get(resident, old)
+            if lost := [sign for sign in new.signs if sign in old.reading_signs and sign not in new.reading_signs]:
+                why = phrase("The passport of {name} still relies on “{sign}”.", name=new.name, sign=spoken(lost[0]))
+                raise HubError(why)
+        return meant
+
+    def inherited(self, section: str) -> dict[str, Any]:
+        """What the shared file answers in this form, for as long as her own does not."""
+        if self.is_shared or SECTIONS[section].shape not in ("top", "single"):
+            return {}
+        shared = RulesFile(self._request, folder.SHARED).item(section, "")
+        own, is_top = set(map(word, self.item(section, ""))), SECTIONS[section].shape == "top"
+        plain = {word(key): value for key, value in shared.items() if not (is_top and isinstance(value, dict | list))}
+        return {key: value for key, value in plain.items() if key not in own}
 
     async def save(self, text: str, section: str) -> None:
         request = self._request

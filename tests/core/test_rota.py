@@ -46,9 +46,17 @@ def test_a_calendar_names_who_is_on_duty_and_a_gap_calls_everyone(titles, called
     assert first_called(stage) == called
 
 
+@pytest.mark.parametrize(("title", "called"), [("Sam B", "Sam B"), ("Sam, late", "Sam"), ("kim", "Kim Lee")])
+def test_the_longest_name_wins_and_a_first_name_of_her_own_is_enough(title, called):
+    carers = (f"{{name: {name}, notify: a, rota: calendar.rota}}" for name in ("Sam", "Sam B", "Kim Lee"))
+    stage = Stage(f"carers: [{', '.join(carers)}]")
+    stage.household.tell_all(RotaRead("calendar.rota", (Shift(0, 1e12, title),)), stage.now)
+    assert first_called(stage) == called
+
+
 def test_the_cover_of_a_day_shows_its_gap_and_a_night_belongs_to_the_day_before():
     carers = rules(team('only_when: {days: mon, time: "21:00-07:00"}', 'only_when: {time: "07:30-21:00"}')).carers
-    cover = Rota().cover(carers, date(2027, 1, 5), UTC)
+    cover = Rota().cover(carers, carers, date(2027, 1, 5), UTC)
     assert [((each.end - each.start) / 3600, each.carers) for each in cover] == [
         (7, ("Sam",)),
         (0.5, ()),

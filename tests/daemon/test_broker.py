@@ -196,3 +196,12 @@ def test_shedding_never_drops_a_frame_with_an_urgent_sign(strength, name, indent
     assert [shedder.drops(topic, b'{"signals": {"loud_scream": 0.1}}', 1) for _ in range(2)] == [False, True]
     frame = json.dumps({"signals": [name] if listed else {"smile": 0, name: strength}}, indent=indent).encode()
     assert not (shedder.drops(topic, frame, 1) and (listed or strength >= 0.5))
+
+
+def test_shedding_silences_no_source_and_never_stretches_a_stray_frame():
+    shedder, topic = Shedder(), "insension/mila/signals"
+    shedder.watch({"mila": rules()})
+    shedder.shedding = True
+    frames = [("camera", 0), ("camera", 0), ("microphone", 0), ("camera", 1), ("camera", 0), ("camera", 0)]
+    sent = (json.dumps({"source": source, "signals": {"scream": scream}}).encode() for source, scream in frames)
+    assert [shedder.drops(topic, payload, 100.0) for payload in sent] == [False, True, False, False, False, True]

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from playwright.async_api import expect
 
 from insension_hub.errors import HubError
-from insension_hub.rules import document, editing, versions
+from insension_hub.rules import document, editing, folder, versions
 from insension_hub.rules.resident import Rules
 from insension_hub.rules.sources import Camera, Microphone
 from insension_hub.rules.values import Part
@@ -19,6 +19,7 @@ from insension_hub.web.forms import answers
 from insension_hub.web.forms.questions import ITSELF
 from insension_hub.web.forms.sections import SECTIONS
 from tests.rig.browser import Ingress, phone
+from tests.rig.servers import until
 from tests.web.test_page import page_hub  # noqa: F401
 
 FILE = Path(__file__).with_name("every_key.yaml")
@@ -100,7 +101,8 @@ async def post(page_hub):  # noqa: F811
         async def post(path, **form):
             if path == "edit" and (name := form["section"]):
                 item = EVERY_KEY if name == "about" else EVERY_KEY[name]
-                item = item[form["key"]] if "key" in form else item if SECTIONS[name].shape in ("top", "single") else {}
+                is_one = SECTIONS[name].shape in ("top", "single")
+                item = {} if "remove" in form else item[form["key"]] if "key" in form else item if is_one else {}
                 form = answers.fields_of(SECTIONS[name], item) | form
             reply = await http.post(ingress.url + path, data={"token": token, "r": "mila", **form})
             return re.sub(r"\s+", " ", re.sub("<.*?>", " ", await reply.text(), flags=re.DOTALL))
@@ -195,3 +197,32 @@ def test_an_entry_that_moves_takes_its_comments_along():
     assert "[{name: Alex}, {name: Sam}]" in editing.moved_up(FILE, COMMENTED, "carers", 1)
     with pytest.raises(HubError):
         editing.moved_up(FILE, "a: &team [b, c]\ncarers: *team\n", "carers", 1)
+
+
+def test_a_block_of_text_is_changed_in_place():
+    text = "about_me:\n  medical: |\n    No latex\n\n  content: Hums\n"
+    changed = editing.rewritten(FILE, text, {"about_me": {"medical": "No nuts", "content": "Hums"}})
+    assert changed == "about_me:\n  medical: No nuts\n\n  content: Hums\n"
+
+
+def test_two_rows_on_one_sensor_both_count_and_a_new_login_replaces_the_old():
+    rows = {f"{ITSELF}_{row}{part}": text for row in "01" for part, text in (("", "mat"), ("_value", f"v{row}"))}
+    assert answers.answered(SECTIONS["signs"], {}, rows) == {ITSELF: {"mat": ["v0", "v1"]}}
+    old = {"source": "rtsp://old/", "username": "a", "password": "old"}
+    typed = answers.fields_of(SECTIONS["cameras"], old) | {"source": "rtsp://b:new@new/"}
+    assert answers.answered(SECTIONS["cameras"], old, typed) == {"source": "rtsp://b:new@new/"}
+
+
+async def test_no_edit_breaks_what_another_file_relies_on_and_a_shared_answer_can_be_overruled(post, page_hub):  # noqa: F811
+    page_hub.write("ben", "name: Ben\nlives_in: blue_room\nsigns: {lit: {lamp: 'on'}}")
+    page_hub.write("_shared", "autonomy: observe\nwalks: true")
+    await until(lambda: "ben: rules reloaded" in page_hub.log)
+    assert "still depends on it" in await post("edit", section="room", key="lamp", _name="light")
+    page_hub.write("mila", "name: Mila\nlives_in: blue_room\nroom: {lamp: {entity: light.lamp}}")
+    page_hub.write("ben", "name: Ben\npassport: [{when: lit, means: displeasure}]\nsigns: {lit: {people: none}}")
+    await until(lambda: page_hub.log.count("ben: rules reloaded") >= 2)
+    assert "still relies on" in await post("edit", r="ben", section="signs", key="lit", remove="1")
+    own = dict.fromkeys(("walks", "lives_in", "needs", "readers", "learn_from"), "") | {"model": "auto"}
+    await post("edit", r="ben", section="about", name="Ben", autonomy="suggest", **own)
+    rules = folder.load(page_hub.rules).rules["ben"]
+    assert (rules.autonomy, rules.walks) == ("suggest", False)

@@ -145,7 +145,7 @@ async def test_a_ward_of_twelve_with_a_shared_room_and_a_weekly_rota(hub, home):
         await page.goto(f"{page.start}logins")
         await page.fill_in(Name="Kim", Password="a long password")
         await page.tap_on("Add", exact=True)
-        await page.fill_in(Phone="mobile_app_sam", Or_going_by="schedule.always")
+        await page.fill_in(Phone="mobile_app_sam", And_only_in_the_shifts="schedule.always")
         await page.save()
         for _ in range(2):
             await page.tap_on("Move Kim up")
@@ -165,7 +165,7 @@ async def test_a_ward_of_twelve_with_a_shared_room_and_a_weekly_rota(hub, home):
         await expect(page.get_by_role("alert").first).to_contain_text("will never run")
 
         await page.goto(f"{page.start}edit?section=carers&key=0&back=rota")
-        await page.fill_in(Or_going_by="calendar.calendar_1")
+        await page.fill_in(And_only_in_the_shifts="calendar.calendar_1")
         await page.save()
 
         async def is_off_duty():

@@ -42,6 +42,15 @@ def answered(section: Section, item: Item, form: Fields) -> dict[str, Any]:
             raise HubError(joined([question.text, phrase_of(error)], ": ")) from None
         for key, value in values.items():
             result = result if value == old[key] else _with(result, key, value)
+    return _without_an_old_login(result, item, fields)
+
+
+def _without_an_old_login(result: dict[str, Any], item: Item, fields: Fields) -> dict[str, Any]:
+    """A password is never shown, so it cannot be cleared. It goes with its user name, or for a login in the address."""
+    has_its_own = "@" in fields.get("source", "")
+    if not fields.get("password") and (has_its_own or (_written(item, "username") and not fields.get("username"))):
+        result = _with(result, "password", None)
+        return _with(result, "username", None) if fields.get("username") == _written(item, "username") else result
     return result
 
 
@@ -112,7 +121,10 @@ def _values(question: Question, item: Item, fields: Fields) -> dict[str, Any]:
     if question.kind == "action":
         return {key: "light.turn_on" if text == DIM else text, "only_dims": text == DIM or None}
     if question.kind == "pairs":
-        return {key: _pairs(text) | (_setting(fields) if key == "data" else {})}
+        pairs = _pairs(text) | (_setting(fields) if key == "data" else {})
+        return {
+            key: {name: each for name, each in pairs.items() if name != "brightness" or "brightness_pct" not in pairs}
+        }
     if question.kind in ("condition", "hours"):
         return {key: conditions.answered(key, fields)}
     if question.kind in ("signs", "degrees", "words", "ticks", "zone"):

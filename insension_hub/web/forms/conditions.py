@@ -77,7 +77,11 @@ def answered(key: str, fields: Fields) -> dict[str, Any]:
     for row in rows_in(key, fields):
         text = fields.get(f"{row}_value", "")
         values = [plain(each.strip()) for each in ([text] if number(text) is not None else text.split(","))]
-        tests.setdefault(fields[row], {})[fields.get(f"{row}_how", "is")] = values if values[1:] else values[0]
+        test, how = tests.setdefault(fields[row], {}), fields.get(f"{row}_how", "is")
+        if how in test and how not in ("is", "not"):
+            raise HubError(phrase("Two rows make the same comparison. Keep one."))
+        values = [*listed(test.get(how, [])), *values]
+        test[how] = values if values[1:] else values[0]
     compared = {subject: test["is"] if [*test] == ["is"] else test for subject, test in tests.items()}
     timed = {"days": [day for day in DAYS if fields.get(f"{key}_{day}")], "time": stretch(key, fields)}
     condition = {subject: test for subject, test in timed.items() if test} | compared

@@ -3,6 +3,7 @@
 from typing import Any
 
 from insension_hub.messages.words import word
+from insension_hub.rules.sources import sound_of
 
 _CONDITIONS = ("only_when", "likely_when", "confirmed_by", "in_room_when", "there_when", "when")
 _NAMED_UNDER = {
@@ -16,6 +17,8 @@ _NAMED_UNDER = {
 
 
 def renamed(values: dict[str, Any], section: str, old: str, new: str) -> dict[str, Any]:
+    names = {word(old): new} | ({sound_of(word(old)): sound_of(new)} if section == "cameras" else {})
+
     def follow(part: Any, path: tuple[str, ...]) -> Any:
         if isinstance(part, list):
             return [follow(each, path) for each in part]
@@ -27,6 +30,6 @@ def renamed(values: dict[str, Any], section: str, old: str, new: str) -> dict[st
                 for key, each in part.items()
             }
         under = path[-2] if path[-1] in ("is", "not") and path[1:] else path[-1]
-        return new if under in _NAMED_UNDER.get(section, ()) and word(str(part)) == word(old) else part
+        return names.get(word(str(part)), part) if under in _NAMED_UNDER.get(section, ()) else part
 
     return {key: follow(part, (word(key),)) for key, part in values.items()}

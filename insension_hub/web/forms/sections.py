@@ -192,8 +192,8 @@ _CARER = (
     Question("only_when", phrase("On duty"), "hours", phrase("Leave empty for always.")),
     Question(
         "rota",
-        phrase("Or going by a calendar or schedule"),
-        help=phrase("In a calendar for several carers, put the carer's name in each shift's title."),
+        phrase("And only in the shifts of this calendar or schedule"),
+        help=phrase("In a team's calendar, every event with their name in its title counts as a shift."),
         picker="rotas",
     ),
     Question("agency", phrase("Agency staff: on duty only after “I am on shift”"), "tick"),
