@@ -88,7 +88,11 @@ def read(path: Path, resident: str, rules: Rules, subject: str | None, watch: Wa
         _from_session(path, session, rules, reading, seen)
     if len(reading.taught) == reading.unmarked:
         known = ", ".join((*FEELINGS, *COMMUNICATIONS, *rules.words))
-        raise HubError(f"{path}: no annotation names a state ({known}). `teach --list` shows what it holds")
+        tiers = ", ".join(list(dict.fromkeys(each.tier for each in marked))[:10])
+        raise HubError(
+            f"{path}: no annotation names a state ({known}). Its tiers are {tiers}. "
+            "Rename the one that says how she feels to “state”, or add its values to her finer words"
+        )
     return reading
 
 
@@ -104,7 +108,8 @@ def _refuse_milliseconds(path: Path, marked: list[Annotation]) -> None:
 def _whose(path: Path, people: set[str], names: list[str], *, chosen: bool) -> str:
     match = [person for person in sorted(people) if word(person) in map(word, names)]
     if not match and (len(people) > 1 or (chosen and people)):
-        raise HubError(f"{path}: holds {', '.join(sorted(people)[:10])}. Say which of them she is with --subject")
+        held = ", ".join(sorted(people)[:10])
+        raise HubError(f"{path}: holds {held}. Say which of them she is with --subject, or under “Whose rows”")
     return next(iter(match or people), "")
 
 

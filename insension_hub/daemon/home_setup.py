@@ -13,13 +13,13 @@ from insension_hub.errors import HubError
 from insension_hub.messages.events import EntityState
 from insension_hub.messages.phrases import phrase
 from insension_hub.messages.words import word
-from insension_hub.web.backend import OFFLINE_WARNING, Choices, offline_warning_id
+from insension_hub.web.backend import OFFLINE_WARNING, OFFLINE_WARNING_ID, Choices, offline_warning_id
 
 if TYPE_CHECKING:
     from insension_hub.daemon.home_assistant import HomeAssistantLink
 
-ASK_AGAIN_S, PATIENCE_S, LONGEST_S = 30.0, 3.0, 15.0
-_BLUEPRINT = "insension/hub_offline.yaml"
+ASK_AGAIN_S, PATIENCE_S, LONGEST_S = 30.0, 3.0, 40.0
+_BLUEPRINT, _AUTOMATIONS = "insension/hub_offline.yaml", "config/automation/config/"
 
 log = logging.getLogger(__name__)
 
@@ -49,21 +49,27 @@ class HomeSetup:
                 raise
             await self._take_stock(link)
 
-    async def install_offline_warning(self, resident: str, phones: list[str]) -> None:
-        sensor, blueprint = f"sensor.{word(resident)}_state", files(__package__).joinpath("hub_offline.yaml")
+    async def install_offline_warning(self, phones: dict[str, str]) -> None:
+        sensors = {phone: f"sensor.{word(resident)}_state" for phone, resident in phones.items()}
+        blueprint = files(__package__).joinpath("hub_offline.yaml").read_text("utf-8")
         async with self._asking_of() as link:
             await self._take_stock(link)
-            if sensor not in self._choices.entities:
+            if sensor := next(filter(self._choices.lacks, sensors.values()), None):
                 raise HubError(phrase("Home Assistant has no {sensor}. Set up its MQTT integration.", sensor=sensor))
-            saved = {"path": _BLUEPRINT, "yaml": blueprint.read_text("utf-8"), "allow_override": True}
-            await link.command("blueprint/save", domain="automation", **saved)
-            for phone in phones:
+            await link.command(
+                "blueprint/save", domain="automation", path=_BLUEPRINT, yaml=blueprint, allow_override=True
+            )
+            wanted = {offline_warning_id(resident, phone): phone for phone, resident in phones.items()}
+            for identity, phone in wanted.items():
                 automation = {
                     "alias": f"{OFFLINE_WARNING} ({phone.removeprefix('notify.mobile_app_')})",
-                    "use_blueprint": {"path": _BLUEPRINT, "input": {"state_sensor": sensor, "notify": phone}},
+                    "use_blueprint": {"path": _BLUEPRINT, "input": {"state_sensor": sensors[phone], "notify": phone}},
                 }
-                path = f"config/automation/config/{offline_warning_id(resident, phone)}"
-                await link.rest.request(path, method=HTTPMethod.POST, json=automation)
+                await link.rest.request(_AUTOMATIONS + identity, method=HTTPMethod.POST, json=automation)
+            known = (self._choices.entities[entity] for entity in self._choices.named("automation"))
+            for identity in {str(each.attributes.get("id")) for each in known if each.state != "unavailable"}:
+                if identity.startswith(OFFLINE_WARNING_ID) and identity not in wanted:
+                    await link.rest.request(_AUTOMATIONS + identity, method=HTTPMethod.DELETE)
             await link.call("automation.reload", {})
             await self._take_stock(link)
 

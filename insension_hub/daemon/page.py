@@ -91,7 +91,7 @@ class HubBackend:
             LinkState(Phrase("Home Assistant"), home.up.is_set(), home.problem)
             if home
             else LinkState(
-                Phrase("Home Assistant"), False, phrase("no `home_assistant` is set, so no phone can be called")
+                Phrase("Home Assistant"), False, phrase("no link to it is set up, so no phone can be called")
             ),
             LinkState(phrase("Disk"), self._committer.healthy, phrase("saving fails. Free some space")),
         ]
@@ -125,8 +125,8 @@ class HubBackend:
     async def add_user(self, name: str, password: str) -> None:
         await self._setup.add_user(name, password)
 
-    async def install_offline_warning(self, resident: str, phones: list[str]) -> None:
-        await self._setup.install_offline_warning(resident, phones)
+    async def install_offline_warning(self, phones: dict[str, str]) -> None:
+        await self._setup.install_offline_warning(phones)
 
     async def glimpse(self, resident: str, camera: Camera) -> Glimpse:
         listening = camera.model_copy(update={"sound": True, "zone": None})

@@ -154,7 +154,7 @@ class Roster:
 
     async def _apply(self, found: folder.Folder) -> None:
         for resident, rules in found.rules.items():
-            if resident not in self._leaving and (before := self._driver.rules.get(resident)) != rules:
+            if resident not in self._leaving and not rules.is_the_same_as(before := self._driver.rules.get(resident)):
                 try:
                     await self._admit(resident, rules)
                 except Exception as failure:

@@ -90,6 +90,14 @@ class Rules(Part):
         """The texts in these rules that came from `!secret`, and so are never published."""
         return self._secrets
 
+    def is_the_same_as(self, other: "Rules | None") -> bool:
+        """The order of situations and of responses matters too."""
+        return (
+            other is not None
+            and self == other
+            and [*self.situations, *self.responses] == [*other.situations, *other.responses]
+        )
+
     def learning_starts(self, zone: tzinfo | None) -> float:
         return timestamp(datetime.combine(self.learn_from, time()), zone) if self.learn_from else 0.0
 

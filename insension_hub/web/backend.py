@@ -90,7 +90,8 @@ class Backend(Protocol):
     async def add_user(self, name: str, password: str) -> None:
         """In Home Assistant, and not as an administrator."""
 
-    async def install_offline_warning(self, resident: str, phones: list[str]) -> None: ...
+    async def install_offline_warning(self, phones: dict[str, str]) -> None:
+        """For just these phones. Each comes with the resident whose sensor it is to go by."""
 
     async def glimpse(self, resident: str, camera: Camera) -> Glimpse: ...
 

@@ -10,7 +10,7 @@ from insension_hub.messages import vocabulary
 from insension_hub.messages.phrases import Phrase, joined, phrase, phrase_of
 from insension_hub.messages.words import spoken, word
 from insension_hub.room import abilities
-from insension_hub.rules import advice, document
+from insension_hub.rules import advice, document, folder
 from insension_hub.rules.conditions import BUILT_IN
 from insension_hub.rules.resident import Rules
 from insension_hub.rules.responses import ACTIONS as DRIVEN
@@ -37,7 +37,14 @@ _SENSORS = (
     "schedule",
     "switch",
 )
+_SAVE_AGAIN = phrase("To keep it, save again.")
 _BACK = ("setup", "rota", "settings", "health", "meanings")
+
+
+_PLAINLY = {
+    ("cameras", "zone"): phrase("The zone's left edge must be left of its right one, and its top above its bottom."),
+    ("limits", "temperature"): phrase("Give the lowest temperature first. Both must be between 5 and 35 °C."),
+}
 
 
 class Doubt(NamedTuple):
@@ -88,9 +95,8 @@ async def save(request: PageRequest) -> web.Response:
     doubts = [doubt for resident, rules in meant.items() for doubt in _doubts(request, file, resident, rules, choices)]
     doubts = list({str(doubt.text): doubt for doubt in doubts}.values())
     if doubts and request["doubted"] != (mark := sha256(str(doubts).encode()).hexdigest()[:12]):
-        return await _form(
-            request, file, item, form | {"doubted": mark}, [*doubts, Doubt(phrase("To keep it, save again."))]
-        )
+        again = phrase("To remove it all the same, press Remove again.") if request["remove"] else _SAVE_AGAIN
+        return await _form(request, file, item, form | {"doubted": mark}, [*doubts, Doubt(again)])
     new, old = meant.get(file.stem), file.residents.get(file.stem)
     matters = new and not request["confirmed"] and any(getattr(new, part) != getattr(old, part) for part in _PREVIEWED)
     if new and matters and (comparison := await request.backend.what_if(file.stem, new)):
@@ -149,7 +155,11 @@ def _doubts(request: PageRequest, file: RulesFile, resident: str, rules: Rules, 
     view, known = request.backend.view(resident), [each.text for each in advice.on(old)]
     strange = (sign for sign in rules.signs if sign not in (*old.signs, *view.known_signs, *rules.reading_signs))
     missing = sorted(filter(choices.lacks, rules.named_in_home_assistant - old.named_in_home_assistant))
+    shared = [] if file.is_shared else RulesFile(request, folder.SHARED).part("carers")
+    is_new = request["section"] == "carers" and not request["key"]
+    namesakes = [each for each in shared if is_new and word(str(each.get("name"))) == word(request["name"])]
     return [
+        *(Doubt(phrase("A carer for everyone has this name, and would be replaced here.")) for _ in namesakes),
         *(Doubt(health.unreported(request, view, sign)) for sign in strange),
         *(Doubt(health.lacking(name)) for name in missing),
         *(
@@ -173,6 +183,8 @@ def in_plain(error: HubError, section: Section) -> Phrase:
         steps = [word(str(step)) for step in mistake.path]
         if section.shape != "top" and SECTIONS.get(steps[0] if steps else "", section) is not section:
             return phrase("“{part}” still depends on it: {why}", part=SECTIONS[steps[0]].title, why=mistake.what)
+        if plainly := next((said for step in steps[-1:] if (said := _PLAINLY.get((steps[0], step)))), None):
+            return plainly
         about = next((asked[step] for step in steps[section.shape != "top" :] if step in asked), None)
         return joined([about, mistake.what], ": ") if about else mistake.what
 

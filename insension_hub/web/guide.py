@@ -130,12 +130,11 @@ def _with_more(file: RulesFile, section: str, items: list[dict[str, Any]]) -> di
 
 async def _install_warning(request: PageRequest) -> None:
     resident = request.resident
-    takers = resident.rules.takers("fault", request.local(request.wall).date())
-    if not (
-        phones := list(dict.fromkeys(carer.reached_by for carer in takers if carer.is_a_person and not carer.agency))
-    ):
+    if not protection.phones_to_warn(request, resident.rules):
         raise HubError(phrase("No phone can be called."))
-    await request.backend.install_offline_warning(resident.id, phones)
+    everyone = request.backend.rules()
+    through = {phone: name for name, rules in everyone.items() for phone in protection.phones_to_warn(request, rules)}
+    await request.backend.install_offline_warning(through)
     if not protection.warns_when_offline(request, resident, await request.backend.choices()):
         raise HubError(
             phrase(

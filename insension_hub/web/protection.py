@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from insension_hub.messages.phrases import Phrase, phrase
 from insension_hub.rules.parts import Entry
+from insension_hub.rules.resident import Rules
 from insension_hub.web import rota
 from insension_hub.web.backend import OFFLINE_WARNING, OFFLINE_WARNING_ID, Choices, Resident, offline_warning_id
 from insension_hub.web.request import PageRequest
@@ -28,20 +29,26 @@ def of(request: PageRequest, resident: Resident, choices: Choices) -> list[Prote
     if warns_when_offline(request, resident, choices):
         found.append(Protection(True, phrase("Home Assistant calls if the hub itself stops.")))
     else:
-        found.append(Protection(False, phrase("Nobody is told if the hub itself stops."), f"{setup}#offline"))
+        found.append(Protection(False, phrase("If the hub itself stops, not every carer is told."), f"{setup}#offline"))
     return sorted(found, key=lambda each: each.holds)
 
 
+def phones_to_warn(request: PageRequest, rules: Rules) -> list[str]:
+    takers = rules.takers("fault", request.local(request.wall).date())
+    return list(dict.fromkeys(carer.reached_by for carer in takers if carer.is_a_person and not carer.agency))
+
+
 def warns_when_offline(request: PageRequest, resident: Resident, choices: Choices) -> bool:
-    """By an automation that the page has installed for one of her phones, or one made by hand from the blueprint."""
-    ours = {offline_warning_id(name, c.reached_by) for name in request.backend.rules() for c in resident.rules.carers}
-    for entity, name in choices.named("automation").items():
-        automation = choices.entities[entity]
-        identity = str(automation.attributes.get("id"))
-        is_by_hand = OFFLINE_WARNING in name and not identity.startswith(OFFLINE_WARNING_ID)
-        if automation.state == "on" and (identity in ours or is_by_hand):
-            return True
-    return False
+    """By an automation that the page has installed for each of her phones, or one made by hand from the blueprint."""
+    running = {
+        str(choices.entities[entity].attributes.get("id")): name
+        for entity, name in choices.named("automation").items()
+        if choices.entities[entity].state == "on"
+    }
+    phones, everyone = phones_to_warn(request, resident.rules), request.backend.rules()
+    warned = [any(offline_warning_id(name, phone) in running for name in everyone) for phone in phones]
+    by_hand = (name for identity, name in running.items() if not identity.startswith(OFFLINE_WARNING_ID))
+    return (bool(warned) and all(warned)) or any(OFFLINE_WARNING in name for name in by_hand)
 
 
 def _reach(request: PageRequest, resident: Resident, choices: Choices) -> Iterator[Protection]:

@@ -1,11 +1,13 @@
 """The coming week's cover, its gaps, and "I am on shift"."""
 
+from contextlib import suppress
 from datetime import date, timedelta
 from typing import NamedTuple
 
 from aiohttp import web
 
 from insension_hub.care.rota import Cover
+from insension_hub.errors import HubError
 from insension_hub.messages.events import OnShift
 from insension_hub.messages.phrases import phrase
 from insension_hub.messages.words import DAY
@@ -49,9 +51,11 @@ async def show(request: PageRequest) -> web.Response:
         )
         for residents in sharing.values()
     ]
-    file = RulesFile(request, folder.SHARED) if request.user and request.user.manager else None
-    shared = [str(item.get("name", "")) for item in file.part("carers")] if file else []
-    return request.page("rota", teams=teams, shared=shared, version=file and file.version)
+    shared, version = [], ""
+    with suppress(HubError):  # A mistake in that file must not hide the week.
+        file = RulesFile(request, folder.SHARED)
+        shared, version = [(str(item.get("name", "")), item.get("until")) for item in file.part("carers")], file.version
+    return request.page("rota", teams=teams, shared=shared, version=version)
 
 
 async def on_shift(request: PageRequest) -> web.Response:

@@ -4,7 +4,7 @@ import asyncio
 import copy
 import re
 from hashlib import sha256
-from typing import Any
+from typing import Any, TypeVar
 
 from insension_hub.errors import HubError
 from insension_hub.messages.events import Journalled
@@ -19,6 +19,7 @@ from insension_hub.web.forms.sections import SECTIONS
 from insension_hub.web.refusals import RefusedError
 from insension_hub.web.request import PageRequest
 
+T = TypeVar("T")
 GONE = phrase("That part is no longer in the rules.")
 TAKEN = phrase("That name is taken. Choose another.")
 _WHOLE_ANSWERS = ("signs", "words")
@@ -55,14 +56,21 @@ class RulesFile:
     @property
     def values(self) -> dict[str, Any]:
         if self._values is None:
-            self._values = document.parse(self.path, self.text.encode()).plain()
+            self._values = self._shaped(document.parse(self.path, self.text.encode()).plain(), dict)
         return self._values
 
     def key(self, section: str) -> str:
         return next((key for key in self.values if word(key) == section), section)
 
     def part(self, section: str) -> Any:
-        return self.values.get(self.key(section)) or ([] if SECTIONS[section].shape == "list" else {})
+        if SECTIONS[section].shape != "list":
+            return self._shaped(self.values.get(self.key(section)) or {}, dict)
+        return [self._shaped(item, dict) for item in self._shaped(self.values.get(self.key(section)) or [], list)]
+
+    def _shaped(self, value: object, shape: type[T]) -> T:
+        if not isinstance(value, shape):
+            raise HubError(phrase("{file} has a mistake. Health says where.", file=self.path.name))
+        return value
 
     def item(self, section: str, key: str) -> dict[str, Any]:
         shape = SECTIONS[section].shape

@@ -52,12 +52,20 @@ async def mend(request: PageRequest) -> web.Response:
     section, key, resident = request["section"], request["key"], request.resident.id
     shape, own = section_of(request).shape, RulesFile(request, resident)
     passed_on = {"section": section, "user": request["user"] or None, "back": "health"}
-    for file, whose in ((own, resident), (RulesFile(request, folder.SHARED), None)):
+    shared = RulesFile(request, folder.SHARED)
+    in_use = [
+        *own.part(section),
+        *(item for item in shared.part(section) if shape == "list" and item not in own.part(section)),
+    ]
+    for file, whose in ((own, resident), (shared, None)):
         if shape == "single" and file.part(section):
             return request.go("edit", r=whose, **passed_on)
         for place, title in entries(request, file, section).items():
-            written = place + len(own.part(section)) if whose is None and isinstance(place, int) else place
-            if key and word(key) in (word(title), word(str(written))):
+            if isinstance(place, int) and key.isdigit():
+                is_meant = file.part(section)[place] in in_use[int(key) :][:1]
+            else:
+                is_meant = word(key) == word(title)
+            if is_meant:
                 return request.go("edit", r=whose, key=place, **passed_on)
     return request.go("edit", r=resident, **passed_on)
 
@@ -74,7 +82,10 @@ async def changes(request: PageRequest) -> web.Response:
     file, skipped = RulesFile.asked_for(request), max(0, int(request.number("older")))
 
     def read() -> tuple[list[tuple[int, Change, list[str]]], bool]:
-        found = list(versions.of(file.path).items())[skipped:]
+        found = list(versions.of(file.path).items())
+        if found and (last := found[0][1].after.removeprefix("\N{BOM}")) != file.text:
+            found.insert(0, (0, Change(0, "", "", last, file.text)))
+        found = found[skipped:]
         return [(number, each, _lines(each)) for number, each in found[:CHANGES_SHOWN]], len(found) > CHANGES_SHOWN
 
     found, has_more = await asyncio.to_thread(read)

@@ -226,3 +226,16 @@ async def test_no_edit_breaks_what_another_file_relies_on_and_a_shared_answer_ca
     await post("edit", r="ben", section="about", name="Ben", autonomy="suggest", **own)
     rules = folder.load(page_hub.rules).rules["ben"]
     assert (rules.autonomy, rules.walks) == ("suggest", False)
+
+
+async def test_a_new_order_is_in_use_at_once_and_a_misshapen_shared_file_breaks_no_view(post, page_hub):  # noqa: F811
+    always = '{when: {time: "00:00-24:00"}'
+    page_hub.write("ben", f"name: Ben\nsituations:\n  school: {always}, watch: false}}\n  night: {always}}}\n")
+    await until(lambda: "ben: rules reloaded" in page_hub.log)
+    assert "Not being watched" in await post("act", r="ben", answer="pause", seconds=0)
+    await post("move", r="ben", section="situations", place=1)
+    assert "Night" in (now := await post("act", r="ben", answer="pause", seconds=0))
+    assert "Not being watched" not in now
+    page_hub.write("_shared", "carers: [Sam]")
+    assert "has a mistake" in await post("move", r="", section="carers", place=1)
+    assert "is on shift until" in await post("rota", carer="Sam", seconds=600)

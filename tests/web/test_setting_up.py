@@ -158,6 +158,17 @@ async def test_a_ward_of_twelve_with_a_shared_room_and_a_weekly_rota(hub, home):
             await page.tap_on("I am on shift")
             await expect(page.get_by_text("Kim is on shift until")).to_be_visible()
 
+        await page.goto(f"{page.start}setup?r=resident_3")
+        await page.tap_on("Install the warning")
+        await expect(page.locator("#covered")).to_contain_text("Home Assistant calls if the hub itself stops")
+        await page.goto(f"{page.start}edit?section=carers&key=2")
+        await page.fill_in(Phone="persistent_notification")
+        await page.save()
+        await page.goto(f"{page.start}setup?r=resident_3")
+        await page.tap_on("Install the warning")
+        await expect(page.locator("#covered")).to_contain_text("Home Assistant calls if the hub itself stops")
+        assert "mobile_app_alex" not in (home.folder / "automations.yaml").read_text()
+
         await page.goto(f"{page.start}edit?r=resident_0&section=responses")
         await page.get_by_label("What should happen?").select_option("cover.open_cover")
         await page.fill_in(What_do_you_call_it="Air", With_which_device="cover.garage_door")

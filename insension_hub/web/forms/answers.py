@@ -119,6 +119,8 @@ def _shown_as_written(question: Question, value: Any) -> dict[str, str]:
 def _values(question: Question, item: Item, fields: Fields) -> dict[str, Any]:
     key, text = question.key, fields.get(question.key, "")
     if question.kind == "action":
+        if text in ACTIONS and fields.get("entity") == "" and not _written(item, "action"):
+            raise HubError(phrase("Choose the device too."))
         return {key: "light.turn_on" if text == DIM else text, "only_dims": text == DIM or None}
     if question.kind == "pairs":
         pairs = _pairs(text) | (_setting(fields) if key == "data" else {})

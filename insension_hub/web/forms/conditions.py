@@ -47,6 +47,8 @@ def stretch(key: str, fields: Fields) -> str | None:
     start, end = fields.get(f"{key}_from", ""), fields.get(f"{key}_to", "")
     if bool(start) != bool(end):
         raise HubError(phrase("Give both the time at which it begins and the time at which it ends."))
+    if start == end not in ("", "00:00"):
+        raise HubError(phrase("It ends when it begins. For the whole day, leave both times empty."))
     return f"{start}-{'24:00' if end == '00:00' else end}" if start else None
 
 

@@ -197,7 +197,12 @@ _CARER = (
         picker="rotas",
     ),
     Question("agency", phrase("Agency staff: on duty only after “I am on shift”"), "tick"),
-    Question("until", phrase("Last working day"), "date", phrase("After it they are not called, and cannot log in.")),
+    Question(
+        "until",
+        phrase("Last working day"),
+        "date",
+        phrase("After it they are not called, and have no access as a carer."),
+    ),
     *_more(
         Question("kinds", phrase("Is called for"), "ticks", options=_ALERTS, default=" ".join(dict(_ALERTS))),
         Question("in_room_when", phrase("Is in the room when"), "condition"),
