@@ -224,7 +224,7 @@ class Run:
             self.camera.cry_switch.unlink()
             await asyncio.sleep(8)
             for name in WATCHED:
-                await mqtt.send(f"insension/{name}/feedback", {"alert": "open", "answer": "resolved"})
+                await mqtt.send(f"insension/{name}/feedback", {"alert": "open", "answer": "resolved"}, qos=1)
         print(f"ok: cameras after {fault}, back within {back:.0f} s", flush=True)
 
     async def second_hub(self):

@@ -52,9 +52,9 @@ class Picture:
         return np.asarray((points >= 0).all(axis=-1) & (points[..., 0] < self.width) & (points[..., 1] < self.height))
 
     def in_zone(self, point: Points, zone: Zone | None) -> bool:
-        """What lies beyond the picture counts as on its edge."""
-        x, y = min(max(point[0] / self.width, 0), 1), min(max(point[1] / self.height, 0), 1)
-        return zone is None or bool(zone[0] <= x <= zone[2] and zone[1] <= y <= zone[3])
+        return zone is None or bool(
+            zone[0] <= point[0] / self.width <= zone[2] and zone[1] <= point[1] / self.height <= zone[3]
+        )
 
 
 @dataclass(frozen=True)

@@ -83,6 +83,7 @@ class Tracker:
         self._place.go_blind(blind_for)
         self._walkers = Walkers(self._bodies)
         self._gait: Gait | None = None
+        self._left_at: float | None = None
         if self._sleeper:
             self._sleeper.start_again()
         self._before: Picture | None = None
@@ -143,6 +144,7 @@ class Tracker:
         whole = self._body.points if self._body else head.centre + np.array([[-1], [1]]) * head.size
         if self._body or self._place.box is None:
             self._place.saw(picture, whole, in_zone=in_zone, lying=bool(self._body and lean(self._body) > LYING))
+        self._left_at = None if in_zone else picture.t
         if not in_zone:
             return replace(view, out_of_zone=True)
         if self._hands:
@@ -191,7 +193,10 @@ class Tracker:
         corners = np.reshape(self.zone or (), (2, 2)) * (picture.width, picture.height)
         zone = change.box(corners, 0)
         moving = earlier is not None and share(changed_cells(earlier, change.now, picture.gain)[zone]) > 0.03
-        if self._head or self._doubt or self._walkers.in_view or moving:
+        # A bed that she was seen to leave stays empty until something has moved there again.
+        if moving and self._left_at is not None and picture.t - self._left_at > LOST_AFTER_S:
+            self._left_at = None
+        if self._head or self._doubt or self._walkers.in_view or moving or self._left_at is not None:
             sleeper.start_again()
         elif change.due("sleeper", picture.t, SLEEPER_EVERY_S, lambda cells: share(cells[zone])) and sleeper.has_enough(
             picture

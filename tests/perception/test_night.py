@@ -98,3 +98,10 @@ def test_a_night_wakes_nobody_until_she_thrashes_and_cries():
         stage.send("signals", crying[quarter])
         stage.wait(0.25)
     assert 0 < stage.pushes[0][0] - 8 * 3600 < 40
+
+
+def test_a_camera_too_close_to_see_her_chest_finds_her_in_a_zone_around_her_head():
+    senses = Senses("camera", None, (0.1, 0.05, 0.9, 1))
+    pictures = open_file(shared("data/video/neutral_smile_neutral.mp4"), sound=False)
+    said = [payload.get("signals", {}) for picture in pictures for _, payload in senses.sense(picture)]
+    assert {signs["out_of_zone"] for signs in said if "out_of_zone" in signs} == {0}
