@@ -7,7 +7,7 @@ import asyncio
 import json
 import re
 import sqlite3
-import sys
+import subprocess
 import tempfile
 import time
 from concurrent.futures import ProcessPoolExecutor
@@ -161,20 +161,26 @@ async def refit(folder):
 
 
 async def starved(folder):
-    """Fifteen busy programs share the hub's core for a while."""
-    async with mosquitto(folder) as broker, started(folder / "hub", 100, 30, mqtt=broker) as hub:
-        busy = [await asyncio.create_subprocess_exec(sys.executable, "-c", "while True: pass") for _ in range(15)]
+    for residents, others in ((12, 63), (100, 7), (100, 15)):
+        await _starved(folder / f"{residents}-{others}", residents, others)
+
+
+async def _starved(folder, residents, others):
+    """Busy programs share the hub's core for a while."""
+    async with mosquitto(folder) as broker, started(folder / "hub", residents, 30, mqtt=broker) as hub:
+        busy = [await asyncio.create_subprocess_exec("yes", stdout=subprocess.DEVNULL) for _ in range(others)]
         for process in (hub.process, *busy):
             psutil.Process(process.pid).cpu_affinity([0])
         async with Stopwatch(broker["port"]) as watch:
-            load = asyncio.create_task(loaded(hub.process, broker["port"], 100, 1000, 35, np.arange(3, 18, 0.3)))
+            screams = np.linspace(3, 18, min(residents, 50))
+            load = asyncio.create_task(loaded(hub.process, broker["port"], residents, 10 * residents, 32, screams))
             await asyncio.sleep(20)
             for process in busy:
                 process.kill()
-                await process.wait()
+            await asyncio.gather(*(process.wait() for process in busy))
             screamed = (await load)[2]
         said = f"sheds: {'shedding' in hub.log}, recovers: {'takes every frame again' in hub.log}"
-        print(f"Starved, at 1000 messages a second: {said},", watch.report(screamed))
+        print(f"{residents} residents on 1/{others + 1} of a core: {said},", watch.report(screamed))
 
 
 def a_year_for_each(data, residents):

@@ -15,7 +15,7 @@ class Pacer(selectors.DefaultSelector):
         super().__init__()
         self.idle = 0.0
         """Seconds in all with nothing to do. Time that other programs take while there is work does not count."""
-        self.gathers_until = 0.0
+        self.idle_at = self.gathers_until = 0.0
 
     def select(self, timeout: float | None = None) -> list[tuple[Any, int]]:
         if (ready := super().select(0)) or timeout == 0:
@@ -25,7 +25,8 @@ class Pacer(selectors.DefaultSelector):
             time.sleep(GATHER_S if timeout is None else min(timeout, GATHER_S))
             timeout = 0
         ready = super().select(timeout)
-        self.idle += time.monotonic() - began
+        self.idle_at = time.monotonic()
+        self.idle += self.idle_at - began
         return ready
 
 

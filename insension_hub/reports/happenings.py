@@ -12,7 +12,7 @@ from insension_hub.storage.store import Dated, Store
 MARGIN_S = 2 * DAY
 """What began this long before a span, or went on this long after it, is still read whole."""
 STRETCHES = ("pause", "situation", "unwatched", "away", "hub_off")
-_ANY_TIME = (entries.StretchBegan, entries.StretchEnded, entries.LabelRetracted, entries.Noted)
+_HOWEVER_LATE = (entries.StretchEnded, entries.LabelRetracted, entries.Noted)
 
 
 @dataclass
@@ -97,7 +97,8 @@ class Happening:
 def read(store: Store, resident: str, start: float, end: float) -> list[Happening]:
     """All that overlaps a span, oldest first."""
     reader = _Reader()
-    for dated in store.journal(resident, start - MARGIN_S, end + MARGIN_S, _ANY_TIME):
+    earlier = store.stretches_going_on(resident, start - MARGIN_S)
+    for dated in (*earlier, *store.journal(resident, start - MARGIN_S, end + MARGIN_S, _HOWEVER_LATE)):
         reader.read(dated)
     found = (
         each for each in (*reader.found, *reader.notes.values()) if each.at < end and _last_moment(each, end) >= start
@@ -113,13 +114,10 @@ def notes(store: Store, resident: str) -> list[Happening]:
     return list(reader.notes.values())
 
 
-def last_answers(store: Store, resident: str, start: float, end: float) -> dict[str, float]:
+def last_answers(store: Store, resident: str, start: float) -> dict[str, float]:
     """When each carer last answered anything."""
-    return {reply.by: reply.at for reply in sorted(_replies(read(store, resident, start, end)), key=lambda r: r.at)}
-
-
-def _replies(found: list[Happening]) -> list[Reply]:
-    return [reply for each in found for reply in each.replies]
+    answers = store.journal(resident, start, start, [entries.Answered])
+    return {each.entry.by: each.at for each in answers if isinstance(each.entry, entries.Answered)}
 
 
 def _last_moment(happening: Happening, otherwise: float) -> float:

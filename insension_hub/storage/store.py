@@ -49,6 +49,8 @@ MIGRATIONS: tuple[Migration, ...] = (
     to_format_2.migrate,
 )
 Record = Entry | Case | Minute
+_ENTRIES = "SELECT id, at, kind, author, details FROM journal WHERE resident = ?1"
+_STRETCH = "iif(json_valid(details), json_extract(details, '$.kind', '$.name'), id)"
 _SUM, _COUNT = "~sum ", "~count "
 """In `hours`, these go before a reading's name. They sort after every state."""
 
@@ -154,14 +156,18 @@ class Store:
         return list(readable(rows, lambda raw: json.decode(raw, type=Parcel)))
 
     def journal(
-        self, resident: str, start: float = 0, end: float = 1e12, any_time: Iterable[type[Entry]] = ()
+        self, resident: str, start: float = 0, end: float = 1e12, later: Iterable[type[Entry]] = ()
     ) -> list[Dated]:
-        """The entries of a span, and those of some kinds whenever they were made. `reports` is its one reader."""
-        kinds = [str(kind.__struct_config__.tag) for kind in any_time]
-        columns = "SELECT id, at, kind, author, details FROM journal WHERE resident = ?"
-        of_kinds = f"kind IN ({', '.join('?' * len(kinds))})"
-        query = f"{columns} AND at BETWEEN ? AND ? UNION {columns} AND {of_kinds} ORDER BY 2, 1"
-        return list(readable(self.db.execute(query, (resident, start, end, resident, *kinds)), _dated))
+        """The entries of a span, and those of some kinds that were made after it. `reports` is its one reader."""
+        kinds = [str(kind.__struct_config__.tag) for kind in later]
+        query = f"{_ENTRIES} AND at >= ?2 AND (at <= ?3 OR kind IN ({', '.join('?' * len(kinds))})) ORDER BY at, id"
+        return list(readable(self.db.execute(query, (resident, start, end, *kinds)), _dated))
+
+    def stretches_going_on(self, resident: str, at: float) -> list[Dated]:
+        """The entries that began them."""
+        latest = "SELECT max(id) FROM journal WHERE resident = ?1 AND at < ?2 AND kind GLOB 'stretch_*'"
+        query = f"{_ENTRIES} AND kind = 'stretch_began' AND id IN ({latest} GROUP BY {_STRETCH}) ORDER BY at, id"
+        return list(readable(self.db.execute(query, (resident, at)), _dated))
 
     def journal_rows(self, resident: str) -> list[dict[str, Any]]:
         """As they are stored, for an export."""

@@ -37,7 +37,7 @@ async def show(request: PageRequest) -> web.Response:
     backend, residents, wall = request.backend, request.residents, request.wall
     choices = await backend.choices()
     answers = await request.read(
-        lambda store, _: [happenings.last_answers(store, each.id, wall - 14 * DAY, wall + 1) for each in residents]
+        lambda store, _: [happenings.last_answers(store, each.id, wall - 14 * DAY) for each in residents]
     )
     hub = list(map(_link, backend.links()))
     if request.user and request.user.manager:

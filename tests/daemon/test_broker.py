@@ -198,10 +198,21 @@ def test_shedding_never_drops_a_frame_with_an_urgent_sign(strength, name, indent
     assert not (shedder.drops(topic, frame, 1) and (listed or strength >= 0.5))
 
 
-def test_shedding_silences_no_source_and_never_stretches_a_stray_frame():
+def test_shedding_silences_no_source_and_stretches_a_scream_but_no_stray_frame():
     shedder, topic = Shedder(), "insension/mila/signals"
     shedder.watch({"mila": rules()})
     shedder.shedding = True
     frames = [("camera", 0), ("camera", 0), ("microphone", 0), ("camera", 1), ("camera", 0), ("camera", 0)]
+    frames += [("camera", 1), ("camera", 1), ("camera", 0)]
     sent = (json.dumps({"source": source, "signals": {"scream": scream}}).encode() for source, scream in frames)
-    assert [shedder.drops(topic, payload, 100.0) for payload in sent] == [False, True, False, False, False, True]
+    assert [shedder.drops(topic, payload, 100.0) for payload in sent] == [
+        False,
+        True,
+        False,
+        False,
+        False,
+        True,
+        False,
+        False,
+        True,
+    ]
