@@ -138,11 +138,10 @@ def test_no_command_escapes_these_tests():
 def test_links_lead_somewhere_and_every_sign_is_listed():
     for page in PAGES:
         for target, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", page.read_text()):
-            assert (file := page.parent / target if target else page).exists(), (page, target)
-            assert not anchor or re.search(f"#+ {anchor.replace('-', ' ')}\n", file.read_text(), re.IGNORECASE), (
-                page,
-                anchor,
-            )
+            file = page.parent / target if target else page
+            assert file.exists(), (page, target)
+            headings = re.findall(r"^#+ (.*)", file.read_text().lower(), re.MULTILINE) if anchor else [""]
+            assert anchor in [re.sub(r"[^\w -]", "", each).replace(" ", "-") for each in headings], (page, anchor)
     assert all(f"`{sign}`" in (ROOT / "docs/cameras.md").read_text() for sign in vocabulary.SIGNS)
 
 

@@ -67,7 +67,7 @@ async def test_from_an_empty_folder_to_an_answered_alert_and_a_changed_model(hub
     ):
 
         async def tap(name, role="button"):
-            await page.get_by_role(role, name=name).first.click()
+            await page.get_by_role(role, name=re.compile(rf"\b{re.escape(name)}")).first.click()
 
         await page.goto(ingress.url)
         await tap("Add a resident", "link")
