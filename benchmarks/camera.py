@@ -1,7 +1,7 @@
 """`insension-hub watch` beside stock MediaPipe: whole-process CPU with decoding, and agreement on her signs.
 
-    python3.11 -m venv /tmp/reference && /tmp/reference/bin/pip install mediapipe==0.10.21 av
-    python -m benchmarks.camera /tmp/reference/bin/python FOLDER_OF_CLIPS
+    python3.11 -m venv reference && reference/bin/pip install mediapipe==0.10.21 av
+    python -m benchmarks.camera reference/bin/python FOLDER_OF_CLIPS
 
 Each clip is played there and back, at ten frames a second, until it is `--seconds` long.
 """
