@@ -24,7 +24,7 @@ class Place:
         self._zone = np.reshape(zone or (0, 0, 1, 1), (2, 2))
         self.box: Points | None = None
         """Two corners, as shares of the picture."""
-        self.is_in_zone = self.lying = False
+        self.is_in_zone = self.lying = self._was_leaving = False
         self._rest: Points | None = None
         self._latest: Points = np.zeros(2)
         self._settling: tuple[float, Points] | None = None
@@ -35,6 +35,7 @@ class Place:
         size = np.array([picture.width, picture.height])
         self._latest, length = points.mean(axis=0) / size, float(np.ptp(points, axis=0).max())
         self._unseen_s, self._quiet_s, self._marks = 0.0, 0.0, None
+        self._was_leaving = self.is_in_zone and not in_zone
         if not self._settling or np.hypot(*((self._latest - self._settling[1]) * size)) > AT_REST_SHARE * length:
             self._settling = (picture.t, self._latest)
         if at_rest or picture.t - self._settling[0] >= AT_REST_S:
@@ -65,7 +66,8 @@ class Place:
         if self.box is None or self._rest is None:
             return False
         size = np.array([picture.width, picture.height])
-        far = LEFT_SHARE * float((np.ptp(self.box, axis=0) * size).max())
+        length = float((np.ptp(self.box, axis=0) * size).max())
+        far, moved = LEFT_SHARE * length, np.hypot(*((self._latest - self._rest) * size))
         if not self._unseen_s:
             self._marks = _Marks(before, self.box * size)
         self._settling = None
@@ -73,7 +75,9 @@ class Place:
         if self._unseen_s > FOLLOWED_S or abs(picture.brightness - before.brightness) > 0.15 * before.brightness:
             self._marks = None
         if (
-            np.hypot(*((self._latest - self._rest) * size)) > far
+            moved > far
+            # At the picture's edge she is lost from view before she has gone far.
+            or (self._was_leaving and moved > AT_REST_SHARE * length)
             or (self._marks and stirred and self._marks.have_gone(before, picture, far))
             or self._quiet_s > LONGEST_WITHOUT_A_STIR_S
             or (self._unseen_s > LONGEST_OUT_OF_ZONE_S and not self.is_in_zone)

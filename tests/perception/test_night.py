@@ -8,6 +8,7 @@ import pytest
 
 from benchmarks import bedroom
 from benchmarks.night_scenes import Bed, at_night, with_distractions
+from insension_hub.perception.place import Place
 from insension_hub.perception.senses import Senses
 from insension_hub.perception.streams import open_file
 from tests.core.stage import Stage
@@ -51,6 +52,16 @@ def test_she_stays_under_her_covers_through_the_dark_and_only_her_own_movement_c
 
 def test_she_is_gone_once_she_has_been_carried_out():
     assert watched([bed().lit] * 50, bed().carried_out(), [at_night(bed().without_her())] * 50).share(None, 9.5) == 0
+
+
+@pytest.mark.parametrize(
+    ("shift", "in_zone", "is_there"), [(60, False, False), (60, True, True), (10, False, True), (150, True, False)]
+)
+def test_lost_from_view_on_her_way_out_of_the_zone_she_has_left(shift, in_zone, is_there):
+    place, picture, her = Place((0, 0, 1, 1)), next(bed().filmed(asleep(1))), np.array([[150, 150], [450, 250]])
+    place.saw(picture, her, in_zone=True, lying=True, at_rest=True)
+    place.saw(picture, her - (shift, 0), in_zone=in_zone, lying=True)
+    assert place.holds_her(picture, picture, 0.1, stirred=False) == is_there
 
 
 @pytest.mark.parametrize(("gap", "is_there"), [(20, True), (3600, False)])
