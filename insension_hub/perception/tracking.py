@@ -288,8 +288,10 @@ class Tracker:
             change.mark("pose", picture.t)
             if self._body and self._walkers.take_back(self._body, picture):
                 self._body = None
+        # A picture that has never changed is searched again and again, and at last noise makes a face of a fold.
+        is_stale = not known and change.age("frame", picture.t) >= picture.t - self._began > LOST_AFTER_S
         if (
-            not (anybody or self._walkers.in_view)
+            not (anybody or self._walkers.in_view or is_stale)
             and self._faces
             and not self._face
             and (her := self._pick(picture, self._faces.find(picture, where), known))

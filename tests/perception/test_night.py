@@ -8,6 +8,7 @@ import pytest
 
 from benchmarks import bedroom
 from benchmarks.night_scenes import Bed, at_night, with_distractions
+from insension_hub.perception.face import FaceReader
 from insension_hub.perception.place import Place
 from insension_hub.perception.senses import Senses
 from insension_hub.perception.streams import open_file
@@ -48,6 +49,17 @@ def test_she_stays_under_her_covers_through_the_dark_and_only_her_own_movement_c
     assert (night.share("restless", 9.1, 24), night.share("restless", 26.5)) == (0, 1)
     assert night.share("still", 14, 23.9) > 0.9
     assert not any("smile" in signs for t, signs in night.signs if t > 9)
+
+
+def test_an_empty_bed_in_which_nothing_changes_is_not_searched_for_a_face_until_noise_makes_one(monkeypatch):
+    searched, find = [], FaceReader.find
+    monkeypatch.setattr(
+        FaceReader, "find", lambda self, picture, where: searched.append(picture.t) or find(self, picture, where)
+    )
+    watched([at_night(bed().without_her())] * 200, asleep(2))
+    assert searched[0] < 1
+    assert [t for t in searched if 6 < t < 20] == []
+    assert searched[-1] >= 20
 
 
 def test_she_is_gone_once_she_has_been_carried_out():
